@@ -1,0 +1,67 @@
+import type { Problem, Snapshot, TopicPartition } from '@/lib/offsets/snapshot';
+
+export interface ConnectionSettings {
+  /** Each is `host:port`. */
+  bootstrapServers: readonly string[];
+  /** Certificates and keys are PEM text, not paths. */
+  tls?: { ca?: string; cert?: string; key?: string; passphrase?: string; verifyHostname: boolean };
+  sasl?: { mechanism: 'PLAIN' | 'SCRAM-SHA-256' | 'SCRAM-SHA-512'; username: string; password: string };
+  requestTimeoutMs?: number;
+}
+
+export interface ScanScope {
+  /** All groups by default. A named group that does not exist is left out of the snapshot. */
+  groups?: readonly string[];
+  /** Chooses topics to read besides those that the groups have commits on, hold or subscribe to. */
+  alsoTopics?: (topic: string) => boolean;
+}
+
+/** The answer for one partition of a batch: a failure there hides nothing else. */
+export type PartitionResult<Value> = TopicPartition & ({ value: Value; problem: null } | { problem: Problem });
+
+export interface OffsetAtTime {
+  offset: bigint;
+  timestamp: number;
+}
+
+export interface NewCommit extends TopicPartition {
+  /** Null commits -1, which every client reads as "no commit". */
+  offset: bigint | null;
+  metadata: string;
+}
+
+/** Why a broker turned a write down. `error` is Kafka's name for it, such as `UNKNOWN_MEMBER_ID`. */
+export interface Rejection {
+  error: string;
+  message: string;
+}
+
+export interface WriteResult extends TopicPartition {
+  rejection: Rejection | null;
+}
+
+/**
+ * All that offsetscope asks of one Kafka cluster. Results come in the order of their requests.
+ * A method throws an `unreachable` Failure only when it has no answer at all; for a write, that
+ * means the outcome is not known and has to be read back.
+ */
+export interface ClusterClient {
+  /** Reads commits first and logs second, so that a live group never seems to be beyond the end. */
+  scan(scope?: ScanScope): Promise<Snapshot>;
+  /** The first record at or after each time, or null when there is none. */
+  offsetsForTimes(
+    lookups: readonly (TopicPartition & { time: number })[],
+    isolation?: 'read_uncommitted' | 'read_committed',
+  ): Promise<PartitionResult<OffsetAtTime | null>[]>;
+  /** The first record at or after each offset, or null when there is none. Needs Read on the topic. */
+  recordTimes(
+    lookups: readonly (TopicPartition & { offset: bigint })[],
+  ): Promise<PartitionResult<OffsetAtTime | null>[]>;
+  /** The bytes that each partition takes on its leader's disk. Needs Describe on the cluster. */
+  partitionSizes(partitions: readonly TopicPartition[]): Promise<PartitionResult<number>[]>;
+  /** Commits with generation -1 and no leader epoch: the broker refuses it if the group has members. */
+  commitOffsets(group: string, commits: readonly NewCommit[]): Promise<WriteResult[]>;
+  deleteOffsets(group: string, partitions: readonly TopicPartition[]): Promise<WriteResult[]>;
+  deleteGroup(group: string): Promise<Rejection | null>;
+  close(): Promise<void>;
+}

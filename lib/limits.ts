@@ -1,0 +1,14 @@
+const MB = 1024 * 1024;
+
+/** Past one of these the answer is a quick refusal that names the limit. */
+export const LIMITS = {
+  requestBytes: 32 * MB,
+  snapshotFileBytes: 256 * MB,
+  planPartitions: 100_000,
+  pageRows: 1_000,
+  patternLength: 1_000,
+} as const;
+
+export function megabytes(bytes: number): string {
+  return `${bytes / MB} MB`;
+}
