@@ -32,10 +32,15 @@ export default defineConfig(
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-floating-promises': 'error',
       '@typescript-eslint/no-misused-promises': 'error',
-      '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': [
+        'error',
+        { considerDefaultExhaustiveForUnions: true },
+      ],
     },
   },
-  { rules: { eqeqeq: 'error', '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] } },
+  {
+    rules: { eqeqeq: 'error', '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] },
+  },
   { files: ['tests/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
   { files: folders(entryPoints), rules: { 'no-restricted-imports': ['error', { patterns: [kafkajs] }] } },
   layer(folders(services), entryPoints, kafkajs),
@@ -50,7 +55,10 @@ export default defineConfig(
         'error',
         {
           patterns: [
-            { regex: `lib/(${serverSide.join('|')})(/|$)`, message: 'Pages reach the server through lib/api.' },
+            {
+              regex: `lib/(${serverSide.join('|')})(/|$)`,
+              message: 'Pages reach the server through lib/api.',
+            },
             kafkajs,
           ],
         },

@@ -1,12 +1,6 @@
 /** What went wrong, in the terms that decide an HTTP status and an exit status. */
 export type FailureKind =
-  | 'bad-input'
-  | 'too-large'
-  | 'unauthenticated'
-  | 'forbidden'
-  | 'not-found'
-  | 'refused'
-  | 'unreachable';
+  'bad-input' | 'too-large' | 'unauthenticated' | 'forbidden' | 'not-found' | 'refused' | 'unreachable';
 
 /** An expected failure. Its message is shown to the user, so it says what to do and holds no secret. */
 export class Failure extends Error {

@@ -17,7 +17,8 @@ export interface ScanScope {
 }
 
 /** The answer for one partition of a batch: a failure there hides nothing else. */
-export type PartitionResult<Value> = TopicPartition & ({ value: Value; problem: null } | { problem: Problem });
+export type PartitionResult<Value> = TopicPartition &
+  ({ value: Value; problem: null } | { problem: Problem });
 
 export interface OffsetAtTime {
   offset: bigint;

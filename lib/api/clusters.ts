@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { instantSchema, problemSchema } from '@/lib/offsets/values';
+import type { Endpoint } from './endpoint';
+
+export const healthSchema = z.object({
+  status: z
+    .enum(['starting', 'ok', 'partial', 'stale', 'unreachable'])
+    .describe('`stale` shows an older scan; `unreachable` has none to show; `partial` may lack groups'),
+  scannedAt: instantSchema.nullable(),
+  scanMs: z.number().nullable(),
+  intervalMs: z.number(),
+  error: z.object({ code: z.string(), message: z.string() }).nullable().describe('Why the last scan failed'),
+  problems: z.array(problemSchema).readonly(),
+});
+export type Health = z.output<typeof healthSchema>;
+
+export const clusterSchema = z.object({
+  name: z.string(),
+  source: z.enum(['live', 'file']).describe('A file was recorded earlier, and is read-only'),
+  bootstrapServers: z.array(z.string()).readonly(),
+  allowWrites: z.boolean(),
+  groupCount: z.int().nullable(),
+  health: healthSchema,
+});
+export type ClusterInfo = z.output<typeof clusterSchema>;
+
+export const listClusters = {
+  method: 'GET',
+  path: '/api/v1/clusters',
+  summary: 'Clusters, with the health of each collector',
+  access: 'read',
+  response: z.object({ clusters: z.array(clusterSchema) }),
+} as const satisfies Endpoint;

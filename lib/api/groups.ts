@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import { groupSummarySchema } from '@/lib/offsets/assessment';
+import { findingSchema } from '@/lib/offsets/findings/finding';
+import { GROUP_FILTERS, GROUP_SORTS } from '@/lib/offsets/group-list';
+import { groupViewSchema } from '@/lib/offsets/group-view';
+import { instantSchema } from '@/lib/offsets/values';
+import { CLUSTER_PATH, pagingQuery, type Endpoint } from './endpoint';
+
+export const listGroups = {
+  method: 'GET',
+  path: `${CLUSTER_PATH}/groups`,
+  summary: 'Groups, without their partitions',
+  access: 'read',
+  query: z.object({
+    search: z.string().default('').describe("Part of a group's id, topic or owner, in any letter case"),
+    filter: z.enum(GROUP_FILTERS).default('all'),
+    sort: z.enum(GROUP_SORTS).default('worst').describe('A leading minus puts the largest first'),
+    ...pagingQuery,
+  }),
+  response: z.object({
+    scannedAt: instantSchema,
+    groups: z.array(groupSummarySchema),
+    next: z.string().nullable(),
+    counts: z.record(z.enum(GROUP_FILTERS), z.int()).describe('Groups that match the search, by filter'),
+  }),
+} as const satisfies Endpoint;
+
+export const getGroup = {
+  method: 'GET',
+  path: `${CLUSTER_PATH}/group`,
+  summary: 'One group, with the position and forecasts of each partition',
+  access: 'read',
+  query: z.object({ id: z.string() }),
+  response: z.object({ scannedAt: instantSchema, group: groupViewSchema }),
+} as const satisfies Endpoint;
+
+export const listFindings = {
+  method: 'GET',
+  path: `${CLUSTER_PATH}/findings`,
+  summary: 'Findings, worst first',
+  access: 'read',
+  query: z.object(pagingQuery),
+  response: z.object({
+    scannedAt: instantSchema,
+    findings: z.array(findingSchema),
+    next: z.string().nullable(),
+    total: z.int(),
+    groupCount: z.int(),
+    groupsNeedingAttention: z.int().describe('Groups with a warning or worse'),
+  }),
+} as const satisfies Endpoint;

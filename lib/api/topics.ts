@@ -1,0 +1,27 @@
+import { z } from 'zod';
+import { topicSummarySchema, topicViewSchema } from '@/lib/offsets/topic-view';
+import { instantSchema } from '@/lib/offsets/values';
+import { CLUSTER_PATH, pagingQuery, type Endpoint } from './endpoint';
+
+export const listTopics = {
+  method: 'GET',
+  path: `${CLUSTER_PATH}/topics`,
+  summary: 'Topics, by name',
+  access: 'read',
+  query: z.object({ search: z.string().default(''), ...pagingQuery }),
+  response: z.object({
+    scannedAt: instantSchema,
+    topics: z.array(topicSummarySchema),
+    next: z.string().nullable(),
+    total: z.int(),
+  }),
+} as const satisfies Endpoint;
+
+export const getTopic = {
+  method: 'GET',
+  path: `${CLUSTER_PATH}/topic`,
+  summary: 'One topic: its partitions, its retention and every group that reads it',
+  access: 'read',
+  query: z.object({ name: z.string() }),
+  response: z.object({ scannedAt: instantSchema, topic: topicViewSchema }),
+} as const satisfies Endpoint;

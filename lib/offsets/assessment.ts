@@ -1,0 +1,100 @@
+import { z } from 'zod';
+import { compare } from '@/lib/text/words';
+import { declaredRules } from './findings/declared/rules';
+import { findingSchema, topicsOf, worstFirst, type Finding } from './findings/finding';
+import { positionRules } from './findings/positions';
+import type { Subject } from './findings/subject';
+import type { Knowledge } from './knowledge';
+import { totalsOf } from './position';
+import { policySchema } from './profile';
+import { keepsCommits, partitionRows } from './rows';
+import { GROUP_TYPES, type GroupState, type Snapshot } from './snapshot';
+import { offsetSchema, problemSchema } from './values';
+
+const RULES = [...positionRules, ...declaredRules];
+
+const memberSchema = z.object({
+  id: z.string(),
+  instanceId: z.string().nullable(),
+  clientId: z.string(),
+  host: z.string(),
+  subscribedTopics: z.array(z.string()).readonly().nullable(),
+  subscribedPattern: z.string().nullable(),
+  assignment: z.array(z.object({ topic: z.string(), partitions: z.array(z.int()).readonly() })).readonly(),
+});
+
+export const groupSummarySchema = z.object({
+  id: z.string(),
+  state: z.string(),
+  type: z.enum(GROUP_TYPES),
+  protocolType: z.string(),
+  keepsCommits: z.boolean().describe('False for share groups and groups that are not consumers'),
+  members: z.array(memberSchema).readonly(),
+  topics: z.array(z.string()),
+  partitionCount: z.int(),
+  policy: policySchema.nullable().describe('As declared'),
+  owner: z.string().nullable(),
+  lag: offsetSchema.nullable(),
+  lost: offsetSchema.nullable(),
+  uncommitted: offsetSchema.nullable().describe('Offsets retained on partitions without a commit'),
+  partial: z.boolean().describe('The totals leave out a partition that is unknown'),
+  problem: problemSchema.nullable(),
+  findings: z.array(findingSchema),
+});
+export type GroupSummary = z.output<typeof groupSummarySchema>;
+
+/** A snapshot, judged. It keeps totals and findings; a group's rows are worked out again when asked for. */
+export interface Assessment {
+  snapshot: Snapshot;
+  knowledge: Knowledge;
+  /** In the order of their ids. */
+  groups: ReadonlyMap<string, GroupSummary>;
+  /** Worst first. */
+  findings: readonly Finding[];
+  /** From a topic to the ids of the groups that read it or have commits on it. */
+  readers: ReadonlyMap<string, readonly string[]>;
+}
+
+export function subjectOf(group: GroupState, snapshot: Snapshot, knowledge: Knowledge): Subject {
+  const all = partitionRows(group, snapshot, knowledge.declaredTopicsOf(group.id));
+  const leftovers = all.filter((row) => row.leftover);
+  const rows = leftovers.length > 0 ? all.filter((row) => !row.leftover) : all;
+  return { group, profile: knowledge.profileOf(group.id), rows, leftovers, snapshot, knowledge };
+}
+
+export function summarise(subject: Subject): GroupSummary {
+  const { group, profile, rows, leftovers } = subject;
+  const totals = totalsOf(rows);
+  return {
+    id: group.id,
+    state: group.state,
+    type: group.type,
+    protocolType: group.protocolType,
+    keepsCommits: keepsCommits(group),
+    members: group.members,
+    topics: [...topicsOf(rows), ...topicsOf(leftovers)],
+    partitionCount: rows.length,
+    policy: profile.policy,
+    owner: profile.owner,
+    ...totals,
+    partial: totals.partial || group.problem !== null,
+    problem: group.problem,
+    findings: RULES.flatMap((rule) => rule(subject) ?? []).sort(worstFirst),
+  };
+}
+
+export function assess(snapshot: Snapshot, knowledge: Knowledge): Assessment {
+  const groups = new Map<string, GroupSummary>();
+  const readers = new Map<string, string[]>();
+  for (const group of [...snapshot.groups.values()].sort((a, b) => compare(a.id, b.id))) {
+    const summary = summarise(subjectOf(group, snapshot, knowledge));
+    groups.set(group.id, summary);
+    for (const topic of summary.topics) {
+      const ids = readers.get(topic);
+      if (ids) ids.push(group.id);
+      else readers.set(topic, [group.id]);
+    }
+  }
+  const findings = [...groups.values()].flatMap((summary) => summary.findings).sort(worstFirst);
+  return { snapshot, knowledge, groups, findings, readers };
+}

@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { compare, counted, listed } from '@/lib/text/words';
+import type { PartitionRow } from '../position';
+import { partitionName } from '../snapshot';
+import { instantSchema, offsetSchema, topicPartitionSchema } from '../values';
+
+export const SEVERITIES = ['critical', 'warning', 'info'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+const MOST_PARTITIONS_NAMED = 20;
+
+const evidenceSchema = z.object({
+  partitionCount: z.int(),
+  partitions: z
+    .array(
+      topicPartitionSchema.extend({
+        committed: offsetSchema.nullable(),
+        logStart: offsetSchema.nullable(),
+        end: offsetSchema.nullable(),
+      }),
+    )
+    .describe(`The first ${MOST_PARTITIONS_NAMED}`),
+  records: offsetSchema.nullable().describe('The count in the message'),
+});
+
+const actionSchema = z.object({
+  label: z.string(),
+  page: z.string().describe('A page of the dashboard, which changes nothing until confirmed'),
+  params: z.record(z.string(), z.union([z.string(), z.array(z.string())])),
+});
+export type FindingAction = z.output<typeof actionSchema>;
+
+/** One thing that an operator should know about a group. A group has at most one of each kind. */
+export const findingSchema = z.object({
+  kind: z.string(),
+  severity: z.enum(SEVERITIES),
+  group: z.string(),
+  label: z.string().describe('Two or three words, for a badge'),
+  message: z.string().describe("A sentence with the numbers in it, beginning with the group's id"),
+  detail: z.string().describe('What follows from it'),
+  lost: offsetSchema.optional().describe('At most this many records are gone already'),
+  dueAt: instantSchema.optional().describe('The earliest time at which something is lost'),
+  evidence: evidenceSchema,
+  action: actionSchema.nullable(),
+});
+export type Finding = z.output<typeof findingSchema>;
+
+export function evidenceOf(rows: readonly PartitionRow[], records: bigint | null): Finding['evidence'] {
+  return {
+    partitionCount: rows.length,
+    partitions: rows.slice(0, MOST_PARTITIONS_NAMED).map(({ topic, partition, commit, log }) => ({
+      topic,
+      partition,
+      committed: commit?.offset ?? null,
+      logStart: log.logStart,
+      end: log.end,
+    })),
+    records,
+  };
+}
+
+export function topicsOf(rows: readonly PartitionRow[]): string[] {
+  return [...new Set(rows.map(({ topic }) => topic))];
+}
+
+/** `orders-3`, or `2 partitions of orders and refunds` */
+export function namePartitions(rows: readonly PartitionRow[]): string {
+  const [first] = rows;
+  if (first && rows.length === 1) return partitionName(first);
+  return `${counted(rows.length, 'partition')} of ${listed(topicsOf(rows))}`;
+}
+
+/** What is lost comes first, then what is lost soonest; but nothing outranks a graver finding. */
+export function worstFirst(a: Finding, b: Finding): number {
+  return (
+    SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+    compare(b.lost ?? 0n, a.lost ?? 0n) ||
+    compare(dueTime(a), dueTime(b)) ||
+    compare(b.evidence.records ?? 0n, a.evidence.records ?? 0n) ||
+    compare(a.group, b.group)
+  );
+}
+
+function dueTime({ dueAt }: Finding): number {
+  return dueAt === undefined ? Infinity : Date.parse(dueAt);
+}

@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { groupSummarySchema, subjectOf, type Assessment, type GroupSummary } from './assessment';
+import type { Subject } from './findings/subject';
+import {
+  forecastNotes,
+  forecastNoteSchema,
+  forecastsFor,
+  forecastsSchema,
+  outlookSchema,
+  outlooksFor,
+} from './forecast-outlook';
+import { POSITIONS } from './position';
+import { profileSchema } from './profile';
+import { partitionName, type GroupState } from './snapshot';
+import { offsetSchema, problemSchema, topicPartitionSchema } from './values';
+
+export const partitionViewSchema = topicPartitionSchema.extend({
+  position: z.enum(POSITIONS),
+  committed: offsetSchema.nullable(),
+  logStart: offsetSchema.nullable(),
+  end: offsetSchema.nullable(),
+  lastStable: offsetSchema.nullable(),
+  lag: offsetSchema.nullable(),
+  lost: offsetSchema.nullable(),
+  leaderEpoch: z.int().nullable().describe('Of the commit'),
+  metadata: z.string().nullable().describe('Of the commit'),
+  member: z.string().nullable().describe('The id of the member that holds it'),
+  leftover: z.boolean().describe('The live group no longer reads this topic, so it is not in the totals'),
+  problem: problemSchema.nullable(),
+  forecast: forecastsSchema,
+});
+export type PartitionView = z.output<typeof partitionViewSchema>;
+
+export const groupViewSchema = groupSummarySchema.extend({
+  assignor: z.string().nullable(),
+  profile: profileSchema,
+  outlooks: z.array(outlookSchema),
+  notes: z.array(forecastNoteSchema),
+  partitions: z.array(partitionViewSchema),
+});
+export type GroupView = z.output<typeof groupViewSchema>;
+
+export function viewSubject(subject: Subject, summary: GroupSummary): GroupView {
+  const { group, profile, rows, leftovers } = subject;
+  const holders = holdersOf(group);
+  return {
+    ...summary,
+    assignor: group.assignor,
+    profile,
+    outlooks: outlooksFor(rows, profile),
+    notes: forecastNotes(rows),
+    partitions: [...rows, ...leftovers].map((row) => ({
+      topic: row.topic,
+      partition: row.partition,
+      position: row.position,
+      committed: row.commit?.offset ?? null,
+      logStart: row.log.logStart,
+      end: row.log.end,
+      lastStable: row.log.lastStable,
+      lag: row.lag,
+      lost: row.lost,
+      leaderEpoch: row.commit?.leaderEpoch ?? null,
+      metadata: row.commit?.metadata ?? null,
+      member: holders.get(partitionName(row)) ?? null,
+      leftover: row.leftover,
+      problem: row.problem,
+      forecast: forecastsFor(row, profile),
+    })),
+  };
+}
+
+/** The group with its partitions and forecasts, or undefined if the scan did not see it. */
+export function viewGroup({ snapshot, knowledge, groups }: Assessment, id: string): GroupView | undefined {
+  const group = snapshot.groups.get(id);
+  const summary = groups.get(id);
+  return group && summary && viewSubject(subjectOf(group, snapshot, knowledge), summary);
+}
+
+/** From a partition's name to the id of the member that it is assigned to. */
+export function holdersOf({ members }: GroupState): Map<string, string> {
+  const holders = new Map<string, string>();
+  for (const member of members) {
+    for (const { topic, partitions } of member.assignment) {
+      for (const partition of partitions) holders.set(partitionName({ topic, partition }), member.id);
+    }
+  }
+  return holders;
+}

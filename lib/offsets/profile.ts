@@ -1,0 +1,56 @@
+import { z } from 'zod';
+
+export const CLIENTS = [
+  'java',
+  'spring',
+  'streams',
+  'connect',
+  'librdkafka',
+  'kafkajs',
+  'sarama',
+  'franz-go',
+  'flink',
+  'spark',
+] as const;
+export type Client = (typeof CLIENTS)[number];
+
+export const ISOLATION_LEVELS = ['read_uncommitted', 'read_committed'] as const;
+export type IsolationLevel = (typeof ISOLATION_LEVELS)[number];
+
+export const COMMIT_STYLES = ['never', 'auto', 'after-processing', 'transactional'] as const;
+export type CommitStyle = (typeof COMMIT_STYLES)[number];
+
+/** Spelled as Java's `auto.offset.reset`, whatever the client. */
+export const policySchema = z.union([
+  z.enum(['earliest', 'latest', 'none']),
+  z.templateLiteral(['by_duration:', z.string()]),
+]);
+export type Policy = z.output<typeof policySchema>;
+
+/** What a team has declared about its consumer, which no broker can tell us. Null is "not declared". */
+export const profileSchema = z.object({
+  policy: policySchema.nullable(),
+  client: z.enum(CLIENTS).nullable(),
+  isolation: z.enum(ISOLATION_LEVELS).nullable(),
+  topics: z.array(z.string()),
+  pattern: z.string().nullable(),
+  commits: z.enum(COMMIT_STYLES).nullable(),
+  maxDowntimeMs: z.number().nullable(),
+  owner: z.string().nullable(),
+  runbook: z.string().nullable(),
+  note: z.string().nullable(),
+});
+export type Profile = z.output<typeof profileSchema>;
+
+export const UNDECLARED: Profile = {
+  policy: null,
+  client: null,
+  isolation: null,
+  topics: [],
+  pattern: null,
+  commits: null,
+  maxDowntimeMs: null,
+  owner: null,
+  runbook: null,
+  note: null,
+};

@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { parseDuration } from '@/lib/text/time';
+import { PROBLEM_CODES } from './snapshot';
+
+export const MAX_OFFSET = 2n ** 63n - 1n;
+
+/** An offset or a distance between offsets: a `bigint` in code, a decimal string in JSON. */
+export const offsetSchema = z.codec(z.string().regex(/^-?\d{1,30}$/, 'Expected a whole number'), z.bigint(), {
+  decode: BigInt,
+  encode: String,
+});
+
+export const instantSchema = z.iso.datetime();
+
+export const problemSchema = z.object({ code: z.enum(PROBLEM_CODES), message: z.string() });
+
+export const topicPartitionSchema = z.object({ topic: z.string(), partition: z.int().nonnegative() });
+
+const DURATION_HINT = 'Expected a duration with its unit, such as 10s, 15m, 6h, 7d or PT90M';
+
+/** A duration as people type it, read into milliseconds. */
+export const durationSchema = z.string(DURATION_HINT).transform((text, context) => {
+  const ms = parseDuration(text);
+  if (ms === null) context.addIssue(DURATION_HINT);
+  return ms ?? z.NEVER;
+});
+
+/** Null when no term is known: a sum of nothing known is not 0. */
+export function sumKnown(terms: Iterable<bigint | null>): bigint | null {
+  let sum: bigint | null = null;
+  for (const term of terms) if (term !== null) sum = (sum ?? 0n) + term;
+  return sum;
+}

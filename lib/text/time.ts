@@ -1,0 +1,50 @@
+const UNIT_MS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1_000, ms: 1 } as const;
+const UNITS = [
+  { name: 'd', pattern: 'days?|d' },
+  { name: 'h', pattern: 'hours?|hrs?|h' },
+  { name: 'm', pattern: 'minutes?|mins?|m' },
+  { name: 's', pattern: 'seconds?|secs?|s' },
+  { name: 'ms', pattern: 'ms' },
+] as const;
+
+const AMOUNT = String.raw`(\d{1,15}(?:\.\d{1,9})?)`;
+const TYPED = new RegExp(`^${UNITS.map(({ pattern }) => `(?:${AMOUNT}(?:${pattern}))?`).join('')}$`);
+const ISO = new RegExp(`^p(?:${AMOUNT}d)?(?:t(?=.)(?:${AMOUNT}h)?(?:${AMOUNT}m)?(?:${AMOUNT}s)?)?$`);
+
+/**
+ * Reads `90s`, `1h 30m`, `7 days` or ISO 8601 with days and smaller, as Java takes it (`PT90M`).
+ * Gives milliseconds, or null. A bare number is refused, since its unit would be a guess.
+ */
+export function parseDuration(text: string): number | null {
+  const compact = text.toLowerCase().replace(/(?<!\d)\s+|\s+(?![\d\s])/g, '');
+  const amounts = (TYPED.exec(compact) ?? ISO.exec(compact))?.slice(1);
+  if (!amounts?.some(Boolean)) return null;
+  return Math.round(UNITS.reduce((sum, { name }, i) => sum + Number(amounts[i] ?? 0) * UNIT_MS[name], 0));
+}
+
+/** The two largest units, rounded down: `5 h 18 m`, `7 d`, `under 1 s`. */
+export function formatDuration(ms: number): string {
+  if (ms <= 0) return '0 s';
+  if (ms < 1000) return 'under 1 s';
+  const amounts = [
+    [Math.floor(ms / UNIT_MS.d), 'd'],
+    [Math.floor(ms / UNIT_MS.h) % 24, 'h'],
+    [Math.floor(ms / UNIT_MS.m) % 60, 'm'],
+    [Math.floor(ms / UNIT_MS.s) % 60, 's'],
+  ] as const;
+  const largest = amounts.findIndex(([amount]) => amount > 0);
+  return amounts
+    .slice(largest, largest + 2)
+    .filter(([amount]) => amount > 0)
+    .map(([amount, unit]) => `${amount} ${unit}`)
+    .join(' ');
+}
+
+export function isoTime(epochMs: number): string {
+  return new Date(epochMs).toISOString();
+}
+
+/** `2026-03-04 09:12:00 UTC`, for sentences that readers in any zone share. */
+export function formatUtc(time: number | string): string {
+  return `${new Date(time).toISOString().slice(0, 19).replace('T', ' ')} UTC`;
+}
