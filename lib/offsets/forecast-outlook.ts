@@ -1,9 +1,13 @@
 import { z } from 'zod';
-import { counted, formatCount } from '@/lib/text/words';
-import { forecast, forecastSchema } from './forecast';
+import { expectedPolicy, policyKind, policySetting, traitsOf } from './clients';
+import { forecast, forecastSchema, whyNoForecast } from './forecast';
+import { OUTCOMES, tallyOf } from './forecast-tally';
+import { explanationOf, headlineOf } from './forecast-words';
 import type { PartitionRow } from './position';
 import { policySchema, type Policy, type Profile } from './profile';
 import { offsetSchema } from './values';
+
+export { forecastNotes, forecastNoteSchema, type ForecastNote } from './forecast-notes';
 
 /** `by_duration` is there only for a group that declares it. */
 export const forecastsSchema = z.object({
@@ -19,57 +23,50 @@ export const outlookSchema = z.object({
   policy: policySchema,
   key: forecastsSchema.keyof().describe("The key of this policy in each partition's forecast"),
   basis: z.enum(['declared', 'client-default']).nullable().describe('Why this is taken to be the policy'),
-  outcome: z.enum(['resumes', 'reads', 'skips', 'fails', 'waits', 'unknown']),
-  reads: offsetSchema,
-  skips: offsetSchema,
-  partial: z.boolean(),
+  setting: z.string().nullable().describe("The policy in the client's own spelling; null if it has none such"),
+  outcome: z.enum(OUTCOMES),
+  reads: offsetSchema.describe('At most this many records: markers and compacted records take up offsets too'),
+  skips: offsetSchema.describe('At most this many records that are still retained'),
+  partial: z.boolean().describe('The numbers leave out a partition whose forecast is unknown'),
   headline: z.string(),
   explanation: z.string(),
 });
 export type Outlook = z.output<typeof outlookSchema>;
 
-/** Something that the forecasts alone would leave the reader wrong about. */
-export const forecastNoteSchema = z.object({
-  kind: z.enum(['policy-has-no-effect', 'checkpoints-decide', 'client', 'crash']),
-  message: z.string(),
-});
-export type ForecastNote = z.output<typeof forecastNoteSchema>;
-
 export function forecastsFor(row: PartitionRow, profile: Profile): Forecasts {
-  return {
+  const forecasts: Forecasts = {
     earliest: forecast(row, 'earliest', profile),
     latest: forecast(row, 'latest', profile),
     none: forecast(row, 'none', profile),
   };
+  if (profile.policy && policyKind(profile.policy) === 'by_duration') {
+    forecasts.by_duration = forecast(row, profile.policy, profile);
+  }
+  return forecasts;
 }
 
 export function outlookFor(rows: readonly PartitionRow[], policy: Policy, profile: Profile): Outlook {
-  const forecasts = rows.map((row) => forecast(row, policy, profile));
-  const reads = forecasts.reduce((sum, item) => sum + ('reads' in item ? item.reads : 0n), 0n);
-  const skips = forecasts.reduce((sum, item) => sum + ('skips' in item ? item.skips : 0n), 0n);
-  const fails = forecasts.some(({ action }) => action === 'fail');
-  const resets = forecasts.filter(({ action }) => action === 'reset').length;
-  const landing = skips > 0n ? `Skips ${formatCount(skips)}` : `Reads ${formatCount(reads)}`;
+  const tally = tallyOf(rows, policy, profile);
+  const client = traitsOf(profile);
+  const expected = expectedPolicy(profile);
+  const notForecast = client.checkpointsDecide ? 'Checkpoints decide' : `Not in ${client.name}`;
   return {
     policy,
-    key: policy === 'earliest' || policy === 'latest' || policy === 'none' ? policy : 'by_duration',
-    basis: policy === profile.policy ? 'declared' : null,
-    outcome: fails ? 'fails' : skips > 0n ? 'skips' : 'reads',
-    reads,
-    skips,
-    partial: forecasts.some(({ action }) => action === 'unknown'),
-    headline: fails ? 'Fails to start' : landing,
-    explanation: `The policy decides on ${counted(resets, 'partition')}.`,
+    key: policyKind(policy),
+    basis: expected?.policy === policy ? expected.basis : null,
+    setting: policySetting(client, policy),
+    outcome: tally.outcome,
+    reads: tally.reads,
+    skips: tally.skips,
+    partial: tally.unknown.length > 0,
+    headline: whyNoForecast(policy, profile) === null ? headlineOf(tally) : notForecast,
+    explanation: rows.length === 0 ? 'There is no partition to read.' : explanationOf(tally, policy),
   };
 }
 
-/** Every policy's outlook, the declared one first. */
+/** Every policy's outlook, the expected one first. */
 export function outlooksFor(rows: readonly PartitionRow[], profile: Profile): Outlook[] {
-  const policies = new Set<Policy>([profile.policy ?? 'earliest', 'earliest', 'latest', 'none']);
+  const first = expectedPolicy(profile)?.policy ?? 'earliest';
+  const policies = new Set<Policy>([first, 'earliest', 'latest', 'none']);
   return rows.length === 0 ? [] : [...policies].map((policy) => outlookFor(rows, policy, profile));
-}
-
-export function forecastNotes(rows: readonly PartitionRow[]): ForecastNote[] {
-  if (rows.length === 0 || rows.some(({ position }) => position !== 'in-range')) return [];
-  return [{ kind: 'policy-has-no-effect', message: 'Every commit is valid, so the policy changes nothing.' }];
 }

@@ -1,40 +1,144 @@
 import { z } from 'zod';
+import { isolationOf, policyDurationMs, policyKind, traitsOf, type ClientTraits } from './clients';
 import type { PartitionRow } from './position';
 import type { Policy, Profile } from './profile';
+import type { Commit, PartitionLog } from './snapshot';
 import { offsetSchema } from './values';
 
 const landing = { startsAt: offsetSchema, reads: offsetSchema, skips: offsetSchema };
 
 /** What a consumer does with one partition when it next starts. */
 export const forecastSchema = z.discriminatedUnion('action', [
-  z.object({ action: z.literal('resume'), ...landing }),
+  z.object({
+    action: z.literal('resume'),
+    ...landing,
+    rewinds: offsetSchema
+      .optional()
+      .describe("How far before its commit it resumes, because the commit's leader epoch ended there"),
+  }),
   z.object({ action: z.literal('reset'), ...landing }),
   z.object({ action: z.literal('fail'), error: z.string() }),
-  z.object({ action: z.literal('wait'), reason: z.string() }),
+  z.object({
+    action: z.literal('wait'),
+    reason: z.string(),
+    skips: offsetSchema.optional().describe('What it passes over once a recent record arrives'),
+    stalled: z.literal(true).optional().describe('No new record ends this wait'),
+  }),
   z.object({ action: z.literal('unknown'), reason: z.string() }),
 ]);
 export type Forecast = z.output<typeof forecastSchema>;
 
+/** One consumer starting on one partition whose bounds are known. */
+interface Start {
+  policy: Policy;
+  client: ClientTraits;
+  readCommitted: boolean;
+  log: PartitionLog;
+  logStart: bigint;
+  end: bigint;
+}
+
+/** Why no partition of this group can be forecast under this policy, or null when they can. */
+export function whyNoForecast(policy: Policy, profile: Profile): string | null {
+  const { name, checkpointsDecide, settings } = traitsOf(profile);
+  const kind = policyKind(policy);
+  if (checkpointsDecide) return `${name} takes its position from its own checkpoints, not from the group.`;
+  return kind in settings ? null : `${name} has no policy like ${kind}.`;
+}
+
 export function forecast(row: PartitionRow, policy: Policy, profile: Profile): Forecast {
+  const reason = whyNoForecast(policy, profile);
+  if (reason !== null) return unknown(reason);
   const { position, commit, log } = row;
   const { logStart, end } = log;
   if (position === 'unknown' || logStart === null || end === null) {
-    return { action: 'unknown', reason: row.problem?.message ?? 'The log could not be read.' };
+    return unknown(row.problem?.message ?? 'The log could not be read.');
   }
-  if (commit && position === 'in-range') {
-    return { action: 'resume', startsAt: commit.offset, reads: end - commit.offset, skips: 0n };
+  const readCommitted = isolationOf(profile) === 'read_committed';
+  const start = { policy, client: traitsOf(profile), readCommitted, log, logStart, end };
+  if (commit === null) return byPolicy(start, 'noCommit');
+  return (start.client.validatesEpochs ? byEpoch(start, commit) : null) ?? fetchFrom(start, commit.offset);
+}
+
+function unknown(reason: string): Forecast {
+  return { action: 'unknown', reason };
+}
+
+/** Lookups come after the end was read, so on a busy partition they can lie past it. */
+function readsFrom({ end }: Start, offset: bigint): bigint {
+  return offset < end ? end - offset : 0n;
+}
+
+function resumeAt(start: Start, startsAt: bigint): Extract<Forecast, { action: 'resume' }> {
+  return { action: 'resume', startsAt, reads: readsFrom(start, startsAt), skips: 0n };
+}
+
+function resetTo(start: Start, startsAt: bigint): Forecast {
+  return { action: 'reset', startsAt, reads: readsFrom(start, startsAt), skips: startsAt - start.logStart };
+}
+
+function fetchFrom(start: Start, offset: bigint): Forecast {
+  const inRange = offset >= start.logStart && offset <= start.end;
+  return inRange ? resumeAt(start, offset) : byPolicy(start, 'outOfRange');
+}
+
+/** What checking the commit's leader epoch decides, or null if it leaves the commit as it is. */
+function byEpoch(start: Start, { offset, leaderEpoch, epochEnd }: Commit): Forecast | null {
+  if (leaderEpoch === null) return null;
+  const presentEpoch = start.log.leaderEpoch;
+  if (epochEnd === 'undefined-epoch' || (presentEpoch !== null && leaderEpoch > presentEpoch)) {
+    return byUnknownEpoch(start, leaderEpoch);
   }
-  if (commit && position === 'beyond-end' && commit.leaderEpoch !== null) {
-    return {
-      action: 'unknown',
-      reason: 'The commit carries a leader epoch, which decides where it resumes.',
-    };
+  if (epochEnd === undefined) {
+    const superseded = presentEpoch !== null && leaderEpoch < presentEpoch;
+    if (offset <= start.logStart || (offset <= start.end && !superseded)) return null;
+    return unknown(
+      `The commit carries leader epoch ${leaderEpoch}. Where that epoch ended decides where it resumes, and was not looked up.`,
+    );
   }
-  if (policy === 'none') {
-    return { action: 'fail', error: commit ? 'OffsetOutOfRangeException' : 'NoOffsetForPartitionException' };
+  // The present epoch ends at the leader's log end, so a commit past the high watermark can be valid.
+  if (offset <= epochEnd) return offset > start.end ? resumeAt(start, offset) : null;
+  const error = start.client.errors?.truncated;
+  if (start.policy === 'none' && error) return { action: 'fail', error };
+  if (epochEnd < start.logStart) return byPolicy(start, 'outOfRange');
+  return { ...resumeAt(start, epochEnd), rewinds: offset - epochEnd };
+}
+
+function byUnknownEpoch(start: Start, epoch: number): Forecast | null {
+  const { client, log } = start;
+  if (client.onUnknownEpoch === 'ignores') return null;
+  const ahead = log.leaderEpoch !== null && epoch > log.leaderEpoch;
+  if (client.onUnknownEpoch === 'resets' || !ahead) return byPolicy(start, 'truncated');
+  return {
+    action: 'wait',
+    reason: `The commit carries leader epoch ${epoch}, which the partition has not reached, so the client takes its leader to be stale and never fetches.`,
+    stalled: true,
+  };
+}
+
+function byPolicy(start: Start, cause: 'noCommit' | 'outOfRange' | 'truncated'): Forecast {
+  const { policy, client } = start;
+  if (policy === 'none' && client.errors) {
+    return { action: 'fail', error: client.errors[cause] ?? client.errors.outOfRange };
   }
-  if (policy === 'earliest') return { action: 'reset', startsAt: logStart, reads: end - logStart, skips: 0n };
-  if (policy !== 'latest') return { action: 'unknown', reason: 'The record times were not looked up.' };
-  const startsAt = (profile.isolation === 'read_committed' ? log.lastStable : null) ?? end;
-  return { action: 'reset', startsAt, reads: end - startsAt, skips: startsAt - logStart };
+  if (policy === 'earliest') return resetTo(start, start.logStart);
+  const latest = start.readCommitted && client.latestIsStable ? start.log.lastStable : start.end;
+  if (latest === null) return unknown('It reads committed records only, and the last stable offset is not known.');
+  return policy === 'latest' ? resetTo(start, latest) : byDuration(start, latest);
+}
+
+function byDuration(start: Start, latest: bigint): Forecast {
+  const durationMs = policyDurationMs(start.policy);
+  const first = durationMs === null ? undefined : start.log.firstWithin?.get(durationMs);
+  if (first === undefined) return unknown('The times of its records were not looked up.');
+  const inOpenTransaction = first !== null && first >= latest && latest < start.end;
+  if (first !== null && !inOpenTransaction) return resetTo(start, first);
+  if (!start.client.waitsForRecentRecord) return resetTo(start, latest);
+  return {
+    action: 'wait',
+    reason: inOpenTransaction
+      ? 'The records that are recent enough are behind an open transaction, so it takes no position until that ends.'
+      : 'No record is recent enough, so it takes no position until one arrives.',
+    skips: (first ?? start.end) - start.logStart,
+  };
 }

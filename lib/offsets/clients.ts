@@ -1,0 +1,179 @@
+import { parseDuration } from '@/lib/text/time';
+import type { Client, IsolationLevel, Policy, Profile } from './profile';
+
+export type PolicyKind = 'earliest' | 'latest' | 'none' | 'by_duration';
+
+/** How a client behaves where clients differ. docs/conformance.md says which of these are tested. */
+export interface ClientTraits {
+  name: string;
+  /** Null where checkpoints decide, not a policy. */
+  defaultPolicy: 'earliest' | 'latest' | null;
+  defaultIsolation: IsolationLevel;
+  /** Each policy that it has, as its users write it. `{duration}` stands for the ISO 8601 duration. */
+  settings: Partial<Record<PolicyKind, string>>;
+  /** What it raises under `none`; null if it has no such policy. Without `truncated`, it carries on. */
+  errors: { noCommit: string; outOfRange: string; truncated?: string } | null;
+  /** It asks the leader where the commit's epoch ended, and goes back there after a truncation. */
+  validatesEpochs: boolean;
+  /** What it does with a commit whose epoch the leader has never had. */
+  onUnknownEpoch: 'stalls' | 'resets' | 'ignores';
+  /** Under `read_committed`, its "latest" is the last stable offset. */
+  latestIsStable: boolean;
+  /** Under `by_duration` with no record that recent, it takes no position; else it starts at the end. */
+  waitsForRecentRecord: boolean;
+  /** It restores its position from its own checkpoints, whatever the group has committed. */
+  checkpointsDecide: boolean;
+}
+
+function settingsOf(property: string): Record<PolicyKind, string> {
+  return {
+    earliest: `${property}=earliest`,
+    latest: `${property}=latest`,
+    none: `${property}=none`,
+    by_duration: `${property}=by_duration:{duration}`,
+  };
+}
+
+const JAVA: ClientTraits = {
+  name: 'Java',
+  defaultPolicy: 'latest',
+  defaultIsolation: 'read_uncommitted',
+  settings: settingsOf('auto.offset.reset'),
+  errors: {
+    noCommit: 'NoOffsetForPartitionException',
+    outOfRange: 'OffsetOutOfRangeException',
+    truncated: 'LogTruncationException',
+  },
+  validatesEpochs: true,
+  onUnknownEpoch: 'stalls',
+  latestIsStable: true,
+  waitsForRecentRecord: true,
+  checkpointsDecide: false,
+};
+
+const WITHOUT_EPOCHS = { validatesEpochs: false, onUnknownEpoch: 'ignores' } as const;
+
+export const CLIENT_TRAITS: Readonly<Record<Client, ClientTraits>> = {
+  java: JAVA,
+  spring: { ...JAVA, name: 'Spring Kafka', settings: settingsOf('spring.kafka.consumer.auto-offset-reset') },
+  streams: {
+    ...JAVA,
+    name: 'Kafka Streams',
+    defaultPolicy: 'earliest',
+    errors: { noCommit: 'StreamsException', outOfRange: 'StreamsException', truncated: 'StreamsException' },
+  },
+  connect: {
+    ...JAVA,
+    name: 'Kafka Connect',
+    defaultPolicy: 'earliest',
+    settings: settingsOf('consumer.override.auto.offset.reset'),
+  },
+  librdkafka: {
+    ...JAVA,
+    name: 'librdkafka',
+    defaultIsolation: 'read_committed',
+    settings: {
+      earliest: 'auto.offset.reset=earliest',
+      latest: 'auto.offset.reset=latest',
+      none: 'auto.offset.reset=error',
+    },
+    errors: {
+      noCommit: 'ERR__AUTO_OFFSET_RESET',
+      outOfRange: 'ERR__AUTO_OFFSET_RESET',
+      truncated: 'ERR__AUTO_OFFSET_RESET',
+    },
+    onUnknownEpoch: 'resets',
+  },
+  kafkajs: {
+    ...JAVA,
+    ...WITHOUT_EPOCHS,
+    name: 'kafkajs',
+    defaultIsolation: 'read_committed',
+    settings: { earliest: 'fromBeginning: true', latest: 'fromBeginning: false' },
+    errors: null,
+  },
+  sarama: {
+    ...JAVA,
+    ...WITHOUT_EPOCHS,
+    name: 'Sarama',
+    settings: {
+      earliest: 'Consumer.Offsets.Initial = sarama.OffsetOldest',
+      latest: 'Consumer.Offsets.Initial = sarama.OffsetNewest',
+    },
+    errors: null,
+    latestIsStable: false,
+  },
+  'franz-go': {
+    ...JAVA,
+    name: 'franz-go',
+    defaultPolicy: 'earliest',
+    settings: {
+      earliest: 'ConsumeResetOffset(NewOffset().AtStart())',
+      latest: 'ConsumeResetOffset(NewOffset().AtEnd())',
+      none: 'ConsumeResetOffset(NewOffset().AtCommitted())',
+      by_duration: 'ConsumeResetOffset(NewOffset().AfterMilli(now - {duration}))',
+    },
+    errors: { noCommit: 'errNoCommittedOffset', outOfRange: 'kerr.OffsetOutOfRange' },
+    onUnknownEpoch: 'ignores',
+    waitsForRecentRecord: false,
+  },
+  flink: {
+    ...JAVA,
+    name: 'Flink',
+    defaultPolicy: null,
+    settings: {
+      earliest: 'OffsetsInitializer.committedOffsets(EARLIEST)',
+      latest: 'OffsetsInitializer.committedOffsets(LATEST)',
+      none: 'OffsetsInitializer.committedOffsets()',
+    },
+    checkpointsDecide: true,
+  },
+  spark: {
+    ...JAVA,
+    name: 'Spark',
+    defaultPolicy: null,
+    settings: { earliest: 'startingOffsets=earliest', latest: 'startingOffsets=latest' },
+    errors: null,
+    checkpointsDecide: true,
+  },
+};
+
+/** A group that declares no client is forecast as the Java consumer. */
+export function traitsOf({ client }: Pick<Profile, 'client'>): ClientTraits {
+  return CLIENT_TRAITS[client ?? 'java'];
+}
+
+export function isolationOf(profile: Profile): IsolationLevel {
+  // Exactly-once processing makes Streams read committed records only.
+  const exactlyOnce = profile.client === 'streams' && profile.commits === 'transactional';
+  return profile.isolation ?? (exactlyOnce ? 'read_committed' : traitsOf(profile).defaultIsolation);
+}
+
+export interface ExpectedPolicy {
+  policy: Policy;
+  basis: 'declared' | 'client-default';
+}
+
+/** The declared policy, or else the default of the declared client. With neither, nothing is assumed. */
+export function expectedPolicy(profile: Profile): ExpectedPolicy | null {
+  if (profile.policy) return { policy: profile.policy, basis: 'declared' };
+  const policy = profile.client && traitsOf(profile).defaultPolicy;
+  return policy && { policy, basis: 'client-default' };
+}
+
+const BY_DURATION = 'by_duration:';
+
+export function policyKind(policy: Policy): PolicyKind {
+  return policy === 'earliest' || policy === 'latest' || policy === 'none' ? policy : 'by_duration';
+}
+
+/** The duration of a `by_duration` policy in milliseconds: the key into `PartitionLog.firstWithin`. */
+export function policyDurationMs(policy: Policy): number | null {
+  return policy.startsWith(BY_DURATION) ? parseDuration(policy.slice(BY_DURATION.length)) : null;
+}
+
+/** The policy as this client's users write it, or null if the client has no such policy. */
+export function policySetting(traits: ClientTraits, policy: Policy): string | null {
+  const setting = traits.settings[policyKind(policy)];
+  return setting?.replace('{duration}', () => policy.slice(BY_DURATION.length)) ?? null;
+}

@@ -1,0 +1,92 @@
+import { forecast, type Forecast } from './forecast';
+import type { PartitionRow } from './position';
+import type { Policy, Profile } from './profile';
+import { partitionName } from './snapshot';
+
+export const OUTCOMES = ['resumes', 'reads', 'skips', 'fails', 'waits', 'unknown'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** A group's partitions by name, sorted by what one policy does to them, with the totals. */
+export interface Tally {
+  outcome: Outcome;
+  total: number;
+  reads: bigint;
+  skips: bigint;
+  rewinds: bigint;
+  resumed: string[];
+  rewound: string[];
+  reset: string[];
+  waiting: string[];
+  stalled: string[];
+  unknown: string[];
+  /** By the name of the error. */
+  failures: Map<string, string[]>;
+  /** Each reason is that of the first such partition. */
+  waitReason: string;
+  stallReason: string;
+  unknownReason: string;
+  hasLost: boolean;
+  /** A reset to latest lands short of the end. */
+  beforeOpenTransaction: boolean;
+}
+
+export function tallyOf(rows: readonly PartitionRow[], policy: Policy, profile: Profile): Tally {
+  const tally: Tally = {
+    outcome: 'unknown',
+    total: rows.length,
+    reads: 0n,
+    skips: 0n,
+    rewinds: 0n,
+    resumed: [],
+    rewound: [],
+    reset: [],
+    waiting: [],
+    stalled: [],
+    unknown: [],
+    failures: new Map(),
+    waitReason: '',
+    stallReason: '',
+    unknownReason: '',
+    hasLost: rows.some(({ position }) => position === 'below-start'),
+    beforeOpenTransaction: false,
+  };
+  for (const row of rows) {
+    const item = forecast(row, policy, profile);
+    listFor(tally, item).push(partitionName(row));
+    if ('reads' in item) tally.reads += item.reads;
+    if ('skips' in item) tally.skips += item.skips ?? 0n;
+    if ('rewinds' in item) tally.rewinds += item.rewinds ?? 0n;
+    if (item.action === 'unknown') tally.unknownReason ||= item.reason;
+    if (item.action === 'wait') tally[item.stalled ? 'stallReason' : 'waitReason'] ||= item.reason;
+    if (item.action === 'reset' && policy === 'latest' && item.reads > 0n) tally.beforeOpenTransaction = true;
+  }
+  tally.outcome = outcomeOf(tally);
+  return tally;
+}
+
+function listFor(tally: Tally, item: Forecast): string[] {
+  switch (item.action) {
+    case 'resume':
+      return item.rewinds ? tally.rewound : tally.resumed;
+    case 'reset':
+      return tally.reset;
+    case 'wait':
+      return item.stalled ? tally.stalled : tally.waiting;
+    case 'unknown':
+      return tally.unknown;
+    case 'fail': {
+      const names = tally.failures.get(item.error) ?? [];
+      tally.failures.set(item.error, names);
+      return names;
+    }
+  }
+}
+
+/** The gravest thing that is known to happen. */
+function outcomeOf({ failures, skips, waiting, stalled, unknown, reset, total }: Tally): Outcome {
+  if (failures.size > 0) return 'fails';
+  if (skips > 0n) return 'skips';
+  if (waiting.length + stalled.length > 0) return 'waits';
+  if (unknown.length === total) return 'unknown';
+  return reset.length > 0 ? 'reads' : 'resumes';
+}

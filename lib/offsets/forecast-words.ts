@@ -1,0 +1,93 @@
+import { counted, formatCount, listed } from '@/lib/text/words';
+import { policyDurationMs } from './clients';
+import { formatDuration } from '@/lib/text/time';
+import type { Tally } from './forecast-tally';
+import type { Policy } from './profile';
+
+export function headlineOf(tally: Tally): string {
+  const { outcome, reads, skips, stalled, waiting, unknown } = tally;
+  const atLeast = unknown.length > 0 ? ' or more' : '';
+  switch (outcome) {
+    case 'fails':
+      return 'Fails to start';
+    case 'skips':
+      return `Skips ${formatCount(skips)}${atLeast}`;
+    case 'waits':
+      return stalled.length > 0
+        ? `Stalls on ${counted(stalled.length, 'partition')}`
+        : `Waits on ${counted(waiting.length, 'partition')}`;
+    case 'unknown':
+      return 'Unknown';
+    case 'reads':
+    case 'resumes':
+      if (reads === 0n && unknown.length === 0) return outcome === 'resumes' ? 'Resumes' : 'Nothing to read';
+      return `Reads ${formatCount(reads)}${atLeast}`;
+  }
+}
+
+export function explanationOf(tally: Tally, policy: Policy): string {
+  const sentences =
+    tally.outcome === 'fails'
+      ? [failures(tally)]
+      : [landings(tally, policy), rewinds(tally), waits(tally), stalls(tally), nothingSkipped(tally)];
+  return [...sentences, unknowns(tally)].filter((sentence) => sentence !== null).join(' ');
+}
+
+function failures({ failures }: Tally): string {
+  const errors = [...failures].sort(([a], [b]) => a.localeCompare(b, 'en'));
+  return `${errors.map(([error, names]) => `${error} on ${listed(names)}`).join('; ')}.`;
+}
+
+/** A single partition is named; more are counted. */
+function some(names: readonly string[]): string {
+  return names.length === 1 ? listed(names) : counted(names.length, 'partition');
+}
+
+function landings(tally: Tally, policy: Policy): string | null {
+  const { reset, resumed, total, reads, skips } = tally;
+  const rest = reset.length + resumed.length === total;
+  const others = rest ? `the other${resumed.length === 1 ? '' : ` ${formatCount(resumed.length)}`}` : some(resumed);
+  const their = reset.length === 1 ? 'its' : 'their';
+  if (reset.length === 0) {
+    if (resumed.length === 0) return null;
+    const which = rest && total > 1 ? 'every partition' : some(resumed);
+    return `Resumes ${which} at ${resumed.length === 1 || rest ? 'its commit' : 'their commits'}.`;
+  }
+  if (policy === 'earliest') {
+    return `Starts ${some(reset)} at ${their} oldest record${resumed.length > 0 ? ` and resumes ${others}` : ''}.`;
+  }
+  const durationMs = policyDurationMs(policy);
+  const lands =
+    durationMs === null
+      ? `Jumps to the ${tally.beforeOpenTransaction ? 'last stable offset' : 'end'} of ${some(reset)}`
+      : `Starts ${some(reset)} after ${their} records that are older than ${formatDuration(durationMs)}`;
+  const first = `${lands}${skips > 0n ? ', with no error' : ''}.`;
+  // With nothing skipped, the headline already says what is read.
+  const alsoReads = skips > 0n && reads > 0n;
+  if (resumed.length === 0) return alsoReads ? `${first} Reads ${formatCount(reads)}.` : first;
+  return `${first} Resumes ${others}${alsoReads ? ` and reads ${formatCount(reads)}` : ''}.`;
+}
+
+function rewinds({ rewound, rewinds }: Tally): string | null {
+  if (rewound.length === 0) return null;
+  return `Goes back ${counted(rewinds, 'offset')} on ${some(rewound)}, to where the leader epoch of the commit ended: the log was truncated, so the policy does not apply.`;
+}
+
+function waits({ waiting, waitReason }: Tally): string | null {
+  return waiting.length === 0 ? null : `Waits on ${some(waiting)}. ${waitReason}`;
+}
+
+function stalls({ stalled, stallReason }: Tally): string | null {
+  return stalled.length === 0 ? null : `Stalls on ${some(stalled)}, with no error. ${stallReason}`;
+}
+
+function nothingSkipped({ outcome, reset, unknown, hasLost }: Tally): string | null {
+  if (outcome !== 'reads' || reset.length === 0 || unknown.length > 0) return null;
+  return hasLost ? 'Skips nothing more.' : 'Skips nothing.';
+}
+
+function unknowns({ unknown, unknownReason, total }: Tally): string | null {
+  if (unknown.length === 0) return null;
+  if (unknown.length === total) return unknownReason;
+  return `Leaves out ${some(unknown)}, which ${unknown.length === 1 ? 'is' : 'are'} unknown. ${unknownReason}`;
+}
