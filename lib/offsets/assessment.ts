@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Failure } from '@/lib/errors';
 import { compare } from '@/lib/text/words';
 import { declaredRules } from './findings/declared/rules';
 import { findingSchema, topicsOf, worstFirst, type Finding } from './findings/finding';
@@ -97,4 +98,18 @@ export function assess(snapshot: Snapshot, knowledge: Knowledge): Assessment {
   }
   const findings = [...groups.values()].flatMap((summary) => summary.findings).sort(worstFirst);
   return { snapshot, knowledge, groups, findings, readers };
+}
+
+/** While a broker is not listing its groups, one that the scan lacks may well exist. */
+export function requireGroup({ snapshot, groups }: Assessment, id: string): [GroupState, GroupSummary] {
+  const [group, summary] = [snapshot.groups.get(id), groups.get(id)];
+  if (group && summary) return [group, summary];
+  const [problem] = snapshot.problems;
+  if (problem)
+    throw new Failure('unreachable', 'group-unknown', `Cannot tell if ${id} exists. ${problem.message}`);
+  throw new Failure(
+    'not-found',
+    'group-not-found',
+    `Group ${id} does not exist, or its commits have expired.`,
+  );
 }

@@ -1,5 +1,11 @@
 import { z } from 'zod';
-import { groupSummarySchema, subjectOf, type Assessment, type GroupSummary } from './assessment';
+import {
+  groupSummarySchema,
+  requireGroup,
+  subjectOf,
+  type Assessment,
+  type GroupSummary,
+} from './assessment';
 import type { Subject } from './findings/subject';
 import {
   forecastNotes,
@@ -69,11 +75,9 @@ export function viewSubject(subject: Subject, summary: GroupSummary): GroupView 
   };
 }
 
-/** The group with its partitions and forecasts, or undefined if the scan did not see it. */
-export function viewGroup({ snapshot, knowledge, groups }: Assessment, id: string): GroupView | undefined {
-  const group = snapshot.groups.get(id);
-  const summary = groups.get(id);
-  return group && summary && viewSubject(subjectOf(group, snapshot, knowledge), summary);
+export function viewGroup(assessment: Assessment, id: string): GroupView {
+  const [group, summary] = requireGroup(assessment, id);
+  return viewSubject(subjectOf(group, assessment.snapshot, assessment.knowledge), summary);
 }
 
 /** From a partition's name to the id of the member that it is assigned to. */

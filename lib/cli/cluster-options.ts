@@ -1,0 +1,105 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { Command, Option } from 'commander';
+import { readConfigFile, resolveConfig, type Config } from '@/lib/config/config';
+import { Failure } from '@/lib/errors';
+import { parseSnapshotFile, type Recording } from '@/lib/formats/snapshot-file';
+import { readTextFile } from '@/lib/formats/text-file';
+import { LIMITS } from '@/lib/limits';
+import type { Cluster } from '@/lib/runtime/cluster';
+import { clusterNamed, openRuntime, type Runtime } from '@/lib/runtime/runtime';
+import { listed } from '@/lib/text/words';
+
+const DEFAULT_CONFIG_FILE = 'offsetscope.yaml';
+
+export interface ClusterOptions {
+  bootstrapServer?: string;
+  commandConfig?: string;
+  config?: string;
+  cluster?: string;
+  dataDir?: string;
+  json?: boolean;
+  from?: string;
+}
+
+/** A command with the flags that all of them share. */
+export function clusterCommand(name: string): Command {
+  return new Command(name)
+    .option('--bootstrap-server <host:port,...>', 'the cluster, which is then named default')
+    .option('--command-config <file>', 'client.properties with its TLS and SASL settings')
+    .addOption(
+      new Option('--config <file>', `clusters and settings (default: ./${DEFAULT_CONFIG_FILE})`).conflicts([
+        'bootstrapServer',
+        'commandConfig',
+      ]),
+    )
+    .option('--cluster <name>', 'one of the configured clusters')
+    .option('--data-dir <dir>', 'where the database is (default: ~/.local/share/offsetscope)')
+    .option('--json', 'print JSON');
+}
+
+export function fromOption(): Option {
+  return new Option('--from <file>', 'read a snapshot, not a cluster').conflicts([
+    'bootstrapServer',
+    'commandConfig',
+    'cluster',
+  ]);
+}
+
+/** For a flag that may be repeated. */
+export function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function isGivenByFlags({ bootstrapServer, commandConfig }: ClusterOptions): boolean {
+  return bootstrapServer !== undefined || commandConfig !== undefined;
+}
+
+/** `allowWrites` is for a cluster given by flags: a configured one has the last word on itself. */
+export function configFrom(options: ClusterOptions, allowWrites = false): Config {
+  const config = readConfig(options, allowWrites);
+  return { ...config, dataDir: options.dataDir === undefined ? config.dataDir : resolve(options.dataDir) };
+}
+
+function readConfig(options: ClusterOptions, allowWrites: boolean): Config {
+  if (isGivenByFlags(options)) {
+    const { bootstrapServer: bootstrapServers, commandConfig } = options;
+    const cluster = { name: 'default', bootstrapServers, commandConfig, allowWrites };
+    return resolveConfig({ clusters: [cluster] }, '--bootstrap-server');
+  }
+  if (options.config !== undefined) return readConfigFile(options.config);
+  return existsSync(DEFAULT_CONFIG_FILE)
+    ? readConfigFile(DEFAULT_CONFIG_FILE)
+    : resolveConfig({}, 'defaults');
+}
+
+export function recordingFrom({ from }: ClusterOptions): Recording | undefined {
+  return from === undefined ? undefined : parseSnapshotFile(readTextFile(from, LIMITS.snapshotFileBytes));
+}
+
+/** Runs a command against the one cluster that the flags choose, and closes all that it opened. */
+export async function withCluster<Result>(
+  options: ClusterOptions,
+  intent: 'read' | 'write',
+  use: (cluster: Cluster, runtime: Runtime) => Promise<Result>,
+): Promise<Result> {
+  const runtime = await openRuntime(configFrom(options, intent === 'write'), {
+    store: intent === 'write' ? 'create' : 'if-present',
+    recording: recordingFrom(options),
+  });
+  try {
+    return await use(clusterNamed(runtime, options.cluster ?? onlyCluster(runtime)), runtime);
+  } finally {
+    await runtime.close();
+  }
+}
+
+function onlyCluster({ clusters }: Runtime): string {
+  const names = [...clusters.keys()];
+  if (names.length === 1 && names[0]) return names[0];
+  const message =
+    names.length === 0
+      ? 'Name a cluster with --bootstrap-server HOST:PORT or --config FILE.'
+      : `Choose a cluster with --cluster: there are ${listed(names, 10)}.`;
+  throw new Failure('bad-input', 'no-cluster', message);
+}

@@ -1,0 +1,108 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+import { assertSafeToListen } from '@/lib/auth/access';
+import type { Config } from '@/lib/config/config';
+import { intervalSchema } from '@/lib/config/schema';
+import { Failure } from '@/lib/errors';
+import { openRuntime } from '@/lib/runtime/runtime';
+import { describeIssues } from '@/lib/text/issues';
+import {
+  clusterCommand,
+  collect,
+  configFrom,
+  fromOption,
+  isGivenByFlags,
+  recordingFrom,
+  type ClusterOptions,
+} from '../cluster-options';
+import { tell } from '../output';
+
+interface ServeOptions extends ClusterOptions {
+  host?: string;
+  port?: number;
+  interval?: number;
+  allowWrites?: boolean;
+  allowedHost?: string[];
+  allowAnonymousReaders?: boolean;
+  operatorToken?: boolean;
+  dev?: boolean;
+}
+
+export function serveCommand(): Command {
+  return clusterCommand('serve')
+    .description('the dashboard and its API')
+    .option('--host <address>', 'listen here (default: 127.0.0.1)')
+    .option('--port <number>', 'listen here; 0 takes a free port (default: 3000)', parsePort)
+    .option('--interval <duration>', 'time between scans (default: 10s)', parseInterval)
+    .addOption(new Option('--allow-writes', 'allow resets on the cluster given by flags').conflicts('from'))
+    .addOption(fromOption())
+    .option('--allowed-host <name>', 'also answer to this host name; may be repeated', collect)
+    .option('--operator-token', 'require sign-in, and print a link with a random token')
+    .option('--allow-anonymous-readers', 'off loopback, let anyone read; they can never write')
+    .addOption(new Option('--dev', 'compile the pages on demand').hideHelp())
+    .action(serve);
+}
+
+function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('Expected 0 to 65535.');
+}
+
+function parseInterval(text: string): number {
+  const parsed = intervalSchema.safeParse(text);
+  if (parsed.success) return parsed.data;
+  throw new InvalidArgumentError(`${describeIssues(parsed.error)}.`);
+}
+
+/** Flags override the file. */
+function serverConfigFrom(options: ServeOptions, randomToken: string | undefined): Config {
+  if (options.allowWrites && !isGivenByFlags(options)) {
+    const message =
+      '--allow-writes goes with --bootstrap-server. For a configured cluster, set allowWrites: true.';
+    throw new Failure('bad-input', 'bad-usage', message);
+  }
+  const { server, clusters, ...config } = configFrom(options, options.allowWrites);
+  const chosen = clusters.filter(({ name }) => name === (options.cluster ?? name));
+  if (options.cluster !== undefined && chosen.length === 0) {
+    throw new Failure('bad-input', 'unknown-cluster', `No cluster is named ${options.cluster}.`);
+  }
+  return {
+    ...config,
+    clusters: chosen,
+    interval: options.interval ?? config.interval,
+    server: {
+      ...server,
+      host: options.host ?? server.host,
+      port: options.port ?? server.port,
+      allowedHosts: [
+        ...server.allowedHosts,
+        ...(options.allowedHost ?? []).map((name) => name.toLowerCase()),
+      ],
+      allowAnonymousReaders: options.allowAnonymousReaders ?? server.allowAnonymousReaders,
+      operatorToken: randomToken ?? server.operatorToken,
+    },
+  };
+}
+
+async function serve(options: ServeOptions): Promise<void> {
+  const randomToken = options.operatorToken ? randomBytes(24).toString('base64url') : undefined;
+  const config = serverConfigFrom(options, randomToken);
+  assertSafeToListen(config.server);
+
+  const { startServer } = await import('@/lib/server/server');
+  const store = config.clusters.length > 0 ? 'create' : 'memory';
+  const runtime = await openRuntime(config, { store, recording: recordingFrom(options) });
+  try {
+    const server = await startServer(runtime, { dev: options.dev ?? false });
+    const signalled = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
+    // A configured token is a secret and is never printed; a random one exists nowhere else.
+    tell(`offsetscope is at ${server.url}${randomToken ? `/sign-in?token=${randomToken}` : ''}`);
+    await signalled;
+    await server.stop();
+  } finally {
+    await runtime.close();
+  }
+  // Next keeps handles of its own open.
+  process.exit();
+}

@@ -1,0 +1,73 @@
+import type { Forecast } from '@/lib/offsets/forecast';
+import type { GroupView, PartitionView } from '@/lib/offsets/group-view';
+import { counted, formatCount } from '@/lib/text/words';
+import { table, type Cell } from './output';
+
+const HEADER = ['TOPIC', 'PARTITION', 'POSITION', 'COMMITTED', 'LOG-START', 'END', 'LAG', 'LOST'];
+
+function forecastCell(forecast: Forecast | undefined): Cell {
+  switch (forecast?.action) {
+    case 'resume':
+      return forecast.skips > 0n ? `resumes, skips ${forecast.skips}` : `resumes at ${forecast.startsAt}`;
+    case 'reset':
+      return forecast.skips > 0n ? `skips ${forecast.skips}` : `reads ${forecast.reads}`;
+    case 'fail':
+      return 'fails';
+    case 'wait':
+      return 'waits';
+    default:
+      return 'unknown';
+  }
+}
+
+function positionCells(row: PartitionView): Cell[] {
+  const position = row.leftover ? `${row.position} (leftover)` : row.position;
+  return [row.topic, row.partition, position, row.committed, row.logStart, row.end, row.lag, row.lost];
+}
+
+function headline({
+  id,
+  state,
+  type,
+  protocolType,
+  keepsCommits,
+  members,
+  lag,
+  lost,
+  partial,
+}: GroupView): string {
+  const kind = keepsCommits || protocolType === type ? type : `${type} (${protocolType})`;
+  const totals = [
+    lag === null ? 'lag unknown' : `lag ${formatCount(lag)}${partial ? ' (partial)' : ''}`,
+    ...(lost ? [`lost up to ${formatCount(lost)}`] : []),
+  ];
+  const facts = [
+    state,
+    kind,
+    counted(members.length, 'member'),
+    ...(keepsCommits ? totals : ['keeps no commits']),
+  ];
+  return `Group ${id}: ${facts.join(', ')}`;
+}
+
+/** One group for a terminal: its totals, a row for each partition, its forecasts and its findings. */
+export function groupText(group: GroupView): string[] {
+  const { partitions, outlooks, notes, findings } = group;
+  const rows = partitions.map((row) => [
+    ...positionCells(row),
+    ...outlooks.map(({ key }) => forecastCell(row.forecast[key])),
+  ]);
+  const sections = [
+    [headline(group)],
+    rows.length > 0 ? table([...HEADER, ...outlooks.map(({ key }) => key.toUpperCase())], rows) : [],
+    [
+      ...outlooks.map(
+        ({ policy, basis, headline, explanation }) =>
+          `Under ${policy}${basis ? ` (${basis})` : ''}: ${headline}. ${explanation}`,
+      ),
+      ...notes.map(({ message }) => message),
+    ],
+    findings.map(({ severity, message, detail }) => `${severity.toUpperCase()}: ${message} ${detail}`),
+  ];
+  return sections.filter((lines) => lines.length > 0).flatMap((lines) => [...lines, '']);
+}

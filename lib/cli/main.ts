@@ -1,0 +1,37 @@
+import { Command, CommanderError } from 'commander';
+import { Failure } from '@/lib/errors';
+import { version } from '@/package.json';
+import { describeCommand } from './commands/describe';
+import { serveCommand } from './commands/serve';
+import { snapshotCommand } from './commands/snapshot';
+import { EXIT, EXIT_FOR_FAILURE } from './exit-status';
+import { tell } from './output';
+
+const program = new Command('offsetscope')
+  .description('Kafka consumer group offsets: what is lost, what happens at the next start, and safe resets.')
+  .version(version)
+  .showHelpAfterError('Add --help to see the flags.')
+  .exitOverride();
+
+for (const command of [serveCommand(), describeCommand(), snapshotCommand()]) {
+  program.addCommand(command.copyInheritedSettings(program));
+}
+
+// `offsetscope describe | head` is not a failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.badInput;
+  } else if (error instanceof Failure) {
+    tell(`Error: ${error.message}`);
+    process.exitCode = EXIT_FOR_FAILURE[error.kind];
+  } else {
+    throw error;
+  }
+}

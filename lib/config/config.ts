@@ -1,0 +1,60 @@
+import { homedir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { LineCounter, parseDocument } from 'yaml';
+import type { z } from 'zod';
+import { Failure } from '@/lib/errors';
+import { readTextFile } from '@/lib/formats/text-file';
+import type { ConnectionSettings } from '@/lib/kafka/cluster-client';
+import { describeIssues } from '@/lib/text/issues';
+import { resolveConnection, type connectionSchema } from './connection';
+import { configSchema } from './schema';
+import { revealSecret, type Locate } from './secret';
+
+type Settings = z.output<typeof configSchema>;
+
+export type ClusterConfig = Omit<Settings['clusters'][number], keyof z.output<typeof connectionSchema>> & {
+  connection: ConnectionSettings;
+};
+
+export type ServerConfig = Omit<Settings['server'], 'operatorToken'> & { operatorToken?: string };
+
+/** Checked, with defaults filled in and files and secrets read. Durations are milliseconds. */
+export interface Config extends Omit<Settings, 'clusters' | 'server' | 'dataDir'> {
+  clusters: ClusterConfig[];
+  server: ServerConfig;
+  dataDir: string;
+}
+
+export function readConfigFile(path: string): Config {
+  const lineCounter = new LineCounter();
+  // Without prettyErrors the message quotes no line, and so no password.
+  const document = parseDocument(readTextFile(path), { lineCounter, prettyErrors: false, merge: true });
+  const [error] = document.errors;
+  if (error) {
+    const { line } = lineCounter.linePos(error.pos[0]);
+    throw new Failure('bad-input', 'bad-config', `${path}, line ${line}: ${error.message}`);
+  }
+  return resolveConfig(document.toJS() ?? {}, path, (named) => resolve(dirname(path), named));
+}
+
+/** `origin` names where the settings came from, for messages. */
+export function resolveConfig(input: unknown, origin: string, locate: Locate = resolve): Config {
+  const parsed = configSchema.safeParse(input);
+  if (!parsed.success)
+    throw new Failure('bad-input', 'bad-config', `${origin}: ${describeIssues(parsed.error)}`);
+  const { clusters, server, dataDir, ...rest } = parsed.data;
+  return {
+    ...rest,
+    clusters: clusters.map(({ bootstrapServers, commandConfig, tls, sasl, requestTimeout, ...cluster }) => ({
+      ...cluster,
+      connection: resolveConnection({ bootstrapServers, commandConfig, tls, sasl, requestTimeout }, locate),
+    })),
+    server: { ...server, operatorToken: server.operatorToken && revealSecret(server.operatorToken, locate) },
+    dataDir: dataDir === undefined ? defaultDataDir() : locate(dataDir),
+  };
+}
+
+/** The same from any working directory, so that the command and the server share one audit. */
+function defaultDataDir(): string {
+  return join(process.env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'offsetscope');
+}

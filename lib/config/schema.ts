@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { durationSchema } from '@/lib/offsets/values';
+import { connectionSchema } from './connection';
+import { guardsSchema } from './guards';
+import { secretSchema } from './secret';
+
+export const clusterSchema = connectionSchema.extend({
+  name: z.string().regex(/^\w[\w.-]{0,99}$/, 'Expected letters, digits, dots, dashes and underscores'),
+  allowWrites: z.boolean().default(false),
+  guards: guardsSchema.prefault({}),
+});
+
+export const intervalSchema = durationSchema.refine(
+  (ms) => ms >= 100 && ms <= 86_400_000,
+  'Expected 100ms to 1d',
+);
+
+const serverSchema = z.strictObject({
+  host: z.string().min(1).default('127.0.0.1'),
+  port: z.int().min(0).max(65_535).default(3000),
+  /** The address in users' browsers, when a proxy stands in front. */
+  publicUrl: z.url({ protocol: /^https?$/ }).optional(),
+  allowedHosts: z.array(z.string().toLowerCase()).default([]),
+  allowAnonymousReaders: z.boolean().default(false),
+  operatorToken: secretSchema.optional(),
+});
+
+/** `offsetscope.yaml` */
+export const configSchema = z.strictObject({
+  clusters: z
+    .array(clusterSchema)
+    .refine(
+      (list) => new Set(list.map(({ name }) => name)).size === list.length,
+      'Two clusters have one name',
+    )
+    .default([]),
+  server: serverSchema.prefault({}),
+  interval: intervalSchema.prefault('10s'),
+  dataDir: z.string().optional(),
+});

@@ -1,0 +1,14 @@
+import type { Runtime } from './runtime';
+
+/** Resolves when what was under way has been put down safely. */
+export type Stop = () => Promise<void>;
+
+/** Starts all that the server does unasked. */
+export function startBackgroundWork(runtime: Runtime): Stop {
+  const stops: Stop[] = [];
+  for (const { collector } of runtime.clusters.values()) collector.start();
+  return async () => {
+    for (const { collector } of runtime.clusters.values()) collector.stop();
+    await Promise.all(stops.map((stop) => stop()));
+  };
+}

@@ -1,0 +1,54 @@
+import { isIP } from 'node:net';
+import type { MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import type { ServerConfig } from '@/lib/config/config';
+import { Failure } from '@/lib/errors';
+import { LIMITS, megabytes } from '@/lib/limits';
+
+/** Against DNS rebinding, which needs a name: a request to a bare address cannot come from it. */
+export function checkHost({ host, publicUrl, allowedHosts }: ServerConfig): MiddlewareHandler {
+  const allowed = new Set([
+    'localhost',
+    host,
+    ...allowedHosts,
+    ...(publicUrl ? [new URL(publicUrl).hostname] : []),
+  ]);
+  return (context, next) => {
+    const name = (context.req.header('host') ?? '').toLowerCase().replace(/:\d+$/, '');
+    if (allowed.has(name) || isIP(name.replace(/^\[(.*)\]$/, '$1'))) return next();
+    const hint = 'If that is its name, add it with --allowed-host or server.allowedHosts.';
+    throw new Failure('forbidden', 'host-not-allowed', `This server does not answer to ${name}. ${hint}`);
+  };
+}
+
+/** Against cross-site requests. A script sends no Origin, and no form on another site can send JSON. */
+export function checkWrites({ publicUrl }: ServerConfig): MiddlewareHandler {
+  const publicOrigin = publicUrl && new URL(publicUrl).origin;
+  return ({ req }, next) => {
+    if (req.method === 'GET' || req.method === 'HEAD') return next();
+    const origin = req.header('origin');
+    const ownOrigins = [publicOrigin, `http://${req.header('host')}`, `https://${req.header('host')}`];
+    if (origin !== undefined && !ownOrigins.includes(origin)) {
+      throw new Failure('forbidden', 'foreign-origin', 'Writes from another site are refused.');
+    }
+    if (!/^application\/json\s*(;|$)/i.test(req.header('content-type') ?? '')) {
+      throw new Failure(
+        'forbidden',
+        'json-required',
+        'A write needs the header Content-Type: application/json.',
+      );
+    }
+    return next();
+  };
+}
+
+export const limitBody = bodyLimit({
+  maxSize: LIMITS.requestBytes,
+  onError: () => {
+    throw new Failure(
+      'too-large',
+      'body-too-large',
+      `The body is over the limit of ${megabytes(LIMITS.requestBytes)}.`,
+    );
+  },
+});

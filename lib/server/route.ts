@@ -1,0 +1,32 @@
+import type { z } from 'zod';
+import type { Endpoint, PathParams, ResponseOf } from '@/lib/api/endpoint';
+import type { Session } from '@/lib/api/session';
+import type { Cluster } from '@/lib/runtime/cluster';
+import type { Runtime } from '@/lib/runtime/runtime';
+
+/** What a handler is given, once the request has been authorised and validated. */
+export interface Call<E extends Endpoint> {
+  runtime: Runtime;
+  session: Session;
+  /** The name for the audit. */
+  user: string;
+  params: PathParams<E['path']>;
+  cluster: E['path'] extends `${string}{cluster}${string}` ? Cluster : undefined;
+  query: E extends { query: infer Query } ? z.output<Query> : undefined;
+  body: E extends { body: infer Body } ? z.output<Body> : undefined;
+}
+
+/** A `Response` goes out as it is: for a download, or a status that carries more than an error. */
+type Answer<E extends Endpoint> = ResponseOf<E> | Response;
+
+export interface Route {
+  endpoint: Endpoint;
+  handle(call: Record<keyof Call<Endpoint>, unknown>): unknown;
+}
+
+export function route<E extends Endpoint>(
+  endpoint: E,
+  handle: (call: Call<E>) => Answer<E> | Promise<Answer<E>>,
+): Route {
+  return { endpoint, handle: (call) => handle(call as Call<E>) };
+}

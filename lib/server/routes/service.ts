@@ -1,0 +1,36 @@
+import { listClusters, type ClusterInfo } from '@/lib/api/clusters';
+import { getLiveness, getReadiness } from '@/lib/api/service';
+import { getSession } from '@/lib/api/session';
+import { Failure } from '@/lib/errors';
+import type { Cluster } from '@/lib/runtime/cluster';
+import { route } from '../route';
+
+const OK = { status: 'ok' } as const;
+
+function describeCluster(cluster: Cluster): ClusterInfo {
+  const config = cluster.source === 'live' ? cluster.config : undefined;
+  return {
+    name: cluster.name,
+    source: cluster.source,
+    bootstrapServers: config?.connection.bootstrapServers ?? [],
+    allowWrites: config?.allowWrites ?? false,
+    groupCount: cluster.collector.latest?.groups.size ?? null,
+    health: cluster.collector.health,
+  };
+}
+
+export const serviceRoutes = [
+  route(getLiveness, () => OK),
+
+  // One unreachable cluster must not take the view of the others out of a load balancer.
+  route(getReadiness, ({ runtime }) => {
+    const statuses = [...runtime.clusters.values()].map(({ collector }) => collector.health.status);
+    const nothingToShow = statuses.length > 0 && statuses.every((status) => status === 'unreachable');
+    if (!statuses.includes('starting') && !nothingToShow) return OK;
+    throw new Failure('unreachable', 'not-ready', 'A first scan has not finished.');
+  }),
+
+  route(getSession, ({ session }) => session),
+
+  route(listClusters, ({ runtime }) => ({ clusters: [...runtime.clusters.values()].map(describeCluster) })),
+];

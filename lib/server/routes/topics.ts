@@ -1,0 +1,34 @@
+import { getTopic, listTopics } from '@/lib/api/topics';
+import { Failure } from '@/lib/errors';
+import { summariseTopic, viewTopic } from '@/lib/offsets/topic-view';
+import { isoTime } from '@/lib/text/time';
+import { compare } from '@/lib/text/words';
+import { pageOf } from '../paging';
+import { route } from '../route';
+
+export const topicRoutes = [
+  route(listTopics, async ({ cluster, query }) => {
+    const assessment = await cluster.collector.current();
+    const search = query.search.trim().toLowerCase();
+    const topics = [...assessment.snapshot.topics.values()]
+      .filter(
+        ({ name, internal }) =>
+          (!internal || assessment.readers.has(name)) && name.toLowerCase().includes(search),
+      )
+      .sort((a, b) => compare(a.name, b.name));
+    const { page, next } = pageOf(topics, ({ name }) => name, query);
+    return {
+      scannedAt: isoTime(assessment.snapshot.scannedAt),
+      topics: page.map((topic) => summariseTopic(assessment, topic)),
+      next,
+      total: topics.length,
+    };
+  }),
+
+  route(getTopic, async ({ cluster, query }) => {
+    const assessment = await cluster.collector.current();
+    const topic = assessment.snapshot.topics.get(query.name);
+    if (!topic) throw new Failure('not-found', 'unknown-topic', `The last scan saw no topic ${query.name}.`);
+    return { scannedAt: isoTime(assessment.snapshot.scannedAt), topic: viewTopic(assessment, topic) };
+  }),
+];

@@ -1,0 +1,11 @@
+import { z } from 'zod';
+
+const MOST_ISSUES = 5;
+
+/** What a schema refused, each with the key that it concerns: `clusters[0].name: Expected …` */
+export function describeIssues({ issues }: z.ZodError): string {
+  return issues
+    .slice(0, MOST_ISSUES)
+    .map(({ path, message }) => (path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message))
+    .join('; ');
+}

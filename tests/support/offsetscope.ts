@@ -1,0 +1,92 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execa, type ResultPromise } from 'execa';
+import { stringify } from 'yaml';
+import { callApi, type ApiRequest } from '../../lib/api/call';
+import type { Endpoint } from '../../lib/api/endpoint';
+import { eventually } from './kafka';
+
+/** The built command, as users run it. `npm test` builds it; on its own, `npm run build:cli` does. */
+export const BIN = join(import.meta.dirname, '../../bin/offsetscope.js');
+
+const scratchRoot = mkdtempSync(join(tmpdir(), 'offsetscope-test-'));
+process.on('exit', () => rmSync(scratchRoot, { recursive: true, force: true }));
+
+export function scratchDir(): string {
+  return mkdtempSync(join(scratchRoot, 'dir-'));
+}
+
+export function scratchFile(name: string, content: string | Uint8Array): string {
+  const path = join(scratchDir(), name);
+  writeFileSync(path, content);
+  return path;
+}
+
+/** Writes an offsetscope.yaml, which keeps its database beside it unless told otherwise. */
+export function configFile(config: object): string {
+  return scratchFile('offsetscope.yaml', stringify({ dataDir: 'data', ...config }));
+}
+
+/** Starts the command with a working directory and a default data directory that are not the user's. */
+export function spawnCli(args: readonly string[], env: Record<string, string> = {}) {
+  const home = scratchDir();
+  return execa(process.execPath, [BIN, ...args], {
+    cwd: home,
+    env: { XDG_DATA_HOME: home, ...env },
+    reject: false,
+    stdin: 'ignore',
+    stripFinalNewline: false,
+    forceKillAfterDelay: 30_000,
+    maxBuffer: 1 << 29,
+  });
+}
+
+export async function runCli(args: readonly string[], env: Record<string, string> = {}) {
+  const { exitCode, stdout, stderr } = await spawnCli(args, env);
+  return { exitCode, stdout, stderr };
+}
+
+/** Runs a command that must succeed, with --json. Offsets stay strings, as scripts see them. */
+export async function cliJson(args: readonly string[]) {
+  const { exitCode, stdout, stderr } = await runCli([...args, '--json']);
+  if (exitCode !== 0) throw new Error(`offsetscope ${args.join(' ')} exited with ${exitCode}: ${stderr}`);
+  return JSON.parse(stdout);
+}
+
+export type TestServer = Awaited<ReturnType<typeof startServer>>;
+
+/** `offsetscope serve` on a free loopback port, scanning each second. Later flags override those. */
+export async function startServer(args: readonly string[], { env = {}, waitForScan = true } = {}) {
+  const child = spawnCli(['serve', '--port', '0', '--interval', '1s', ...args], env);
+  let log = '';
+  const link = await new Promise<string>((resolve, reject) => {
+    child.stderr.on('data', (chunk) => {
+      log += chunk;
+      const printed = /offsetscope is at (\S+)\n/.exec(log)?.[1];
+      if (printed) resolve(printed);
+    });
+    void child.then(() => reject(new Error(`The server ended: ${log}`)));
+  });
+  const url = new URL(link).origin;
+  if (waitForScan) {
+    await eventually(async () => {
+      if (!(await fetch(`${url}/readyz`)).ok) throw new Error(`No scan has finished: ${log}`);
+    });
+  }
+  return {
+    url,
+    /** As printed, so with the token where there is one. */
+    link,
+    log: () => log,
+    /** Checks the answer against the endpoint's schema, and throws an ApiError for a failure. */
+    api: <E extends Endpoint>(endpoint: E, request: ApiRequest<E>) =>
+      callApi(endpoint, request, { baseUrl: url }),
+    stop: (signal: NodeJS.Signals = 'SIGTERM') => end(child, signal),
+  };
+}
+
+async function end(child: ResultPromise, signal: NodeJS.Signals) {
+  child.kill(signal);
+  return (await child).exitCode;
+}
