@@ -37,4 +37,5 @@ export const pagingQuery = {
     .max(LIMITS.pageRows, `The limit is ${LIMITS.pageRows} rows a page`)
     .default(100),
   cursor: z.string().optional().describe('`next` of the page before'),
+  offset: z.coerce.number<number>().int().min(0).default(0).describe('Rows to pass over, without a cursor'),
 };

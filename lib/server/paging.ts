@@ -7,9 +7,9 @@ import { Failure } from '@/lib/errors';
 export function pageOf<Item>(
   items: readonly Item[],
   keyOf: (item: Item) => string,
-  { limit, cursor }: { limit: number; cursor?: string },
+  { limit, cursor, offset }: { limit: number; cursor?: string; offset: number },
 ): { page: Item[]; next: string | null } {
-  const start = cursor ? startAfter(items, keyOf, cursor) : 0;
+  const start = cursor ? startAfter(items, keyOf, cursor) : offset;
   const page = items.slice(start, start + limit);
   const last = start + limit < items.length ? page.at(-1) : undefined;
   const next =
