@@ -7,14 +7,8 @@ import {
   type GroupSummary,
 } from './assessment';
 import type { Subject } from './findings/subject';
-import {
-  forecastNotes,
-  forecastNoteSchema,
-  forecastsFor,
-  forecastsSchema,
-  outlookSchema,
-  outlooksFor,
-} from './forecast-outlook';
+import { forecastNotes, forecastNoteSchema } from './forecast-notes';
+import { forecastsFor, forecastsSchema, outlookSchema, outlooksFor } from './forecast-outlook';
 import { POSITIONS } from './position';
 import { profileSchema } from './profile';
 import { partitionName, type GroupState } from './snapshot';
@@ -54,7 +48,7 @@ export function viewSubject(subject: Subject, summary: GroupSummary): GroupView 
     assignor: group.assignor,
     profile,
     outlooks: outlooksFor(rows, profile),
-    notes: forecastNotes(rows),
+    notes: forecastNotes(rows, profile),
     partitions: [...rows, ...leftovers].map((row) => ({
       topic: row.topic,
       partition: row.partition,

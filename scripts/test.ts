@@ -1,0 +1,76 @@
+import { existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { z } from 'zod';
+
+interface Counts {
+  passed: number;
+  failed: number;
+}
+
+const CORE_SUITES = ['unit', 'kafka', 'conformance'];
+/** These need Go, Python, other servers or an install. */
+const FURTHER_SUITES = ['other-clients', 'services'];
+
+// A skipped test counts as failed: nothing may go untested in silence.
+const vitestReport = z
+  .object({ numTotalTests: z.int(), numPassedTests: z.int() })
+  .transform((report) => ({
+    passed: report.numPassedTests,
+    failed: report.numTotalTests - report.numPassedTests,
+  }));
+
+const playwrightReport = z
+  .object({ stats: z.object({ expected: z.int(), unexpected: z.int(), flaky: z.int(), skipped: z.int() }) })
+  .transform(({ stats }) => ({
+    passed: stats.expected,
+    failed: stats.unexpected + stats.flaky + stats.skipped,
+  }));
+
+const reportDir = mkdtempSync(join(tmpdir(), 'offsetscope-reports-'));
+const reportFile = join(reportDir, 'report.json');
+
+async function succeeds(command: string, args: readonly string[]): Promise<boolean> {
+  console.log(`\n== ${command} ${args.join(' ')}`);
+  const env = { PLAYWRIGHT_JSON_OUTPUT_FILE: reportFile };
+  const { failed } = await execa(command, args, { preferLocal: true, stdio: 'inherit', reject: false, env });
+  return !failed;
+}
+
+/** A runner that fails outside any test, as when a broker does not start, is one failure. */
+async function runSuite(
+  report: z.ZodType<Counts>,
+  command: string,
+  args: readonly string[],
+): Promise<Counts> {
+  rmSync(reportFile, { force: true });
+  const ok = await succeeds(command, args);
+  if (!existsSync(reportFile)) return { passed: 0, failed: 1 };
+  const { passed, failed } = report.parse(JSON.parse(readFileSync(reportFile, 'utf8')));
+  return { passed, failed: ok ? failed : Math.max(failed, 1) };
+}
+
+function vitest(suites: readonly string[]): Promise<Counts> {
+  const reporters = ['--reporter=default', '--reporter=json', `--outputFile.json=${reportFile}`];
+  return runSuite(vitestReport, 'vitest', [
+    'run',
+    ...suites.map((name) => `--project=${name}`),
+    ...reporters,
+  ]);
+}
+
+async function runSuites(): Promise<Counts[]> {
+  if (!(await succeeds('npm', ['run', 'build']))) return [{ passed: 0, failed: 1 }];
+  return [
+    await vitest(CORE_SUITES),
+    await runSuite(playwrightReport, 'playwright', ['test', '--reporter=list,json']),
+    ...(process.argv.includes('--all') ? [await vitest(FURTHER_SUITES)] : []),
+  ];
+}
+
+const results = await runSuites();
+rmSync(reportDir, { recursive: true });
+const total = (key: keyof Counts): number => results.reduce((sum, counts) => sum + counts[key], 0);
+console.log(`\n${total('passed')} passed, ${total('failed')} failed`);
+process.exitCode = total('failed') > 0 ? 1 : 0;
