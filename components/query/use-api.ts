@@ -1,0 +1,63 @@
+'use client';
+
+import {
+  keepPreviousData,
+  useMutation,
+  useQuery,
+  useQueryClient,
+  type UseMutationResult,
+  type UseQueryResult,
+} from '@tanstack/react-query';
+import { useEffect } from 'react';
+import { apiUrl, callApi, type ApiRequest } from '@/lib/api/call';
+import type { Endpoint, ResponseOf } from '@/lib/api/endpoint';
+import { toJson } from '@/lib/text/escapes';
+
+const LIVE = 'live';
+
+export interface ApiQueryOptions {
+  enabled?: boolean;
+  /** Asks again after each scan and each mutation. True by default. */
+  live?: boolean;
+  /** Also asks again on a timer. */
+  everyMs?: number;
+  /** Keeps the last answer on screen while a changed request loads, as for a filter. */
+  keepPrevious?: boolean;
+}
+
+/** A refresh never blanks: `data` stays while it runs, and when it fails. */
+export function useApiQuery<E extends Endpoint>(
+  endpoint: E,
+  request: ApiRequest<E>,
+  { enabled = true, live = true, everyMs, keepPrevious = false }: ApiQueryOptions = {},
+): UseQueryResult<ResponseOf<E>> {
+  const body = toJson((request as { body?: unknown }).body ?? null);
+  return useQuery<ResponseOf<E>>({
+    queryKey: [live ? LIVE : 'once', endpoint.method, apiUrl(endpoint, request), body],
+    queryFn: ({ signal }) => callApi(endpoint, request, { signal }),
+    enabled,
+    refetchInterval: everyMs,
+    refetchOnWindowFocus: live,
+    refetchOnReconnect: live,
+    placeholderData: keepPrevious ? keepPreviousData : undefined,
+  });
+}
+
+/** `mutate(request)`. Live queries are asked again afterwards, even after a refusal, which is audited too. */
+export function useApiMutation<E extends Endpoint>(
+  endpoint: E,
+): UseMutationResult<ResponseOf<E>, Error, ApiRequest<E>> {
+  const client = useQueryClient();
+  return useMutation({
+    mutationFn: (request: ApiRequest<E>) => callApi(endpoint, request),
+    onSettled: () => void client.invalidateQueries({ queryKey: [LIVE] }),
+  });
+}
+
+/** Refreshes live queries when a new scan appears, so that the age in the header is the age of the page. */
+export function useRefreshOnScan(scannedAt: string | null): void {
+  const client = useQueryClient();
+  useEffect(() => {
+    void client.invalidateQueries({ queryKey: [LIVE] }, { cancelRefetch: false });
+  }, [client, scannedAt]);
+}

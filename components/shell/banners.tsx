@@ -1,0 +1,41 @@
+import type { ReactNode } from 'react';
+import { Notice } from '@/components/ui/notice';
+import { Time } from '@/components/ui/time';
+import type { ClusterInfo } from '@/lib/api/clusters';
+
+/** Says so whenever the page below is not a whole and present picture of the cluster. */
+export function Banners({
+  cluster,
+  serverError,
+}: {
+  cluster: ClusterInfo;
+  serverError: Error | null;
+}): ReactNode {
+  const { status, scannedAt, error, problems } = cluster.health;
+  const scanTime = scannedAt && <Time value={scannedAt} />;
+  return (
+    <>
+      {serverError && (
+        <Notice tone="danger" title="This page is not being refreshed">
+          {serverError.message} {scanTime && <>The numbers are from {scanTime}.</>}
+        </Notice>
+      )}
+      {cluster.source === 'file' && (
+        <Notice title="Recorded, read-only">
+          This is a recording{scanTime && <> from {scanTime}</>}, not a live cluster. Nothing here moves or
+          can be changed.
+        </Notice>
+      )}
+      {status === 'stale' && (
+        <Notice tone="warning" title={<>Stale: these numbers are from {scanTime}</>}>
+          {error?.message ?? 'The present scan is taking longer than usual.'}
+        </Notice>
+      )}
+      {problems.length > 0 && (
+        <Notice tone="warning" title="Partial: some groups may be missing">
+          {[...new Set(problems.map(({ message }) => message))].join(' ')}
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+'use client';
+
+import Link from 'next/link';
+import { useRouter } from 'next/navigation';
+import type { ReactNode } from 'react';
+import type { CurrentCluster } from '@/components/query/cluster';
+import { Badge } from '@/components/ui/badge';
+import { Select } from '@/components/ui/field';
+import type { ClusterInfo } from '@/lib/api/clusters';
+import { pageUrl } from '@/lib/text/links';
+import { Nav, useSectionPage } from './nav';
+import { ScanStatus } from './scan-status';
+import type { Theme } from './theme';
+import { ThemeToggle } from './theme-toggle';
+
+interface HeaderProps {
+  cluster: CurrentCluster | null;
+  clusters: readonly ClusterInfo[];
+  serverError: Error | null;
+  theme: Theme;
+}
+
+export function Header({ cluster, clusters, serverError, theme }: HeaderProps): ReactNode {
+  return (
+    <header className="border-b bg-surface">
+      <div className="mx-auto flex max-w-[110rem] flex-wrap items-center gap-x-5 px-4 md:px-7">
+        <Link
+          href={cluster?.href('/') ?? '/'}
+          prefetch={false}
+          className="flex h-13 items-center text-base font-bold tracking-tight"
+        >
+          offsetscope
+        </Link>
+        {cluster && <ClusterSwitcher current={cluster.name} clusters={clusters} />}
+        {cluster && <Nav />}
+        <div className="flex grow items-center justify-end gap-3">
+          {cluster && <ScanStatus cluster={cluster} serverError={serverError} />}
+          {cluster && (
+            <Badge
+              tone={cluster.readOnlyReason ? 'neutral' : 'warning'}
+              title={cluster.readOnlyReason ?? undefined}
+            >
+              {cluster.readOnlyReason ? 'Read-only' : 'Writes allowed'}
+            </Badge>
+          )}
+          <ThemeToggle initial={theme} />
+        </div>
+      </div>
+    </header>
+  );
+}
+
+function ClusterSwitcher({
+  current,
+  clusters,
+}: {
+  current: string;
+  clusters: readonly ClusterInfo[];
+}): ReactNode {
+  const router = useRouter();
+  const page = useSectionPage() ?? '/';
+  return (
+    <Select
+      aria-label="Cluster"
+      className="max-w-48 font-medium"
+      value={current}
+      onChange={(event) => router.push(pageUrl(event.target.value, page))}
+    >
+      {clusters.map(({ name, health }) => (
+        <option key={name} value={name}>
+          {name !== current && (health.status === 'stale' || health.status === 'unreachable')
+            ? `${name} (${health.status})`
+            : name}
+        </option>
+      ))}
+    </Select>
+  );
+}

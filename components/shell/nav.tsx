@@ -1,0 +1,42 @@
+'use client';
+
+import { usePathname } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { PageLink } from '@/components/ui/links';
+
+/** `within` are the pages that an entry stays marked on. */
+const ENTRIES: readonly { label: string; page: string; within?: readonly string[] }[] = [
+  { label: 'Triage', page: '/' },
+  { label: 'Groups', page: '/groups', within: ['/group', '/reset', '/profile'] },
+  { label: 'Topics', page: '/topics', within: ['/topic'] },
+];
+
+function entryOf(pathname: string): string | undefined {
+  return ENTRIES.find(({ page, within }) => page === pathname || within?.includes(pathname))?.page;
+}
+
+/** The list that the present page belongs to: where to go on another cluster, which has other groups. */
+export function useSectionPage(): string | undefined {
+  return entryOf(usePathname());
+}
+
+export function Nav(): ReactNode {
+  const current = useSectionPage();
+  return (
+    <nav
+      aria-label="Main"
+      className="order-last flex w-full gap-x-5 overflow-x-auto max-sm:justify-between max-sm:gap-x-3 lg:order-none lg:w-auto"
+    >
+      {ENTRIES.map(({ label, page }) => (
+        <PageLink
+          key={page}
+          page={page}
+          aria-current={page === current ? 'page' : undefined}
+          className="flex h-10 items-center border-y-2 border-transparent font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-ink aria-[current]:border-b-accent aria-[current]:text-ink lg:h-13"
+        >
+          {label}
+        </PageLink>
+      ))}
+    </nav>
+  );
+}

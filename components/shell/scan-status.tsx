@@ -1,0 +1,33 @@
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { Ago } from '@/components/ui/time';
+import type { ClusterInfo, Health } from '@/lib/api/clusters';
+
+const LOOKS: Record<Health['status'] | 'recorded', { words: string; dot: string }> = {
+  starting: { words: 'Scanning…', dot: 'bg-muted motion-safe:animate-pulse' },
+  ok: { words: 'Scanned', dot: 'bg-good' },
+  partial: { words: 'Partly scanned', dot: 'bg-warning' },
+  stale: { words: 'Stale, scanned', dot: 'bg-danger' },
+  unreachable: { words: 'Unreachable', dot: 'bg-danger' },
+  recorded: { words: 'Recorded', dot: 'bg-muted' },
+};
+
+export function ScanStatus({
+  cluster,
+  serverError,
+}: {
+  cluster: ClusterInfo;
+  serverError: Error | null;
+}): ReactNode {
+  const { status, scannedAt } = cluster.health;
+  const { words, dot } =
+    LOOKS[cluster.source === 'file' ? 'recorded' : serverError && scannedAt ? 'stale' : status];
+  return (
+    <span className="flex min-w-32 items-center gap-1.5 text-xs whitespace-nowrap text-muted max-sm:mr-auto">
+      <span className={clsx('size-2 rounded-full', dot)} />
+      <span>
+        {words} {scannedAt && <Ago value={scannedAt} />}
+      </span>
+    </span>
+  );
+}

@@ -1,0 +1,68 @@
+'use client';
+
+import { useSearchParams } from 'next/navigation';
+import { useMemo, type ReactNode } from 'react';
+import { ClusterContext, readOnlyReason, type CurrentCluster } from '@/components/query/cluster';
+import { hasStatus } from '@/components/query/query-view';
+import { useApiQuery, useRefreshOnScan } from '@/components/query/use-api';
+import { Failed, Loading } from '@/components/ui/states';
+import { listClusters } from '@/lib/api/clusters';
+import { getSession } from '@/lib/api/session';
+import { pageUrl } from '@/lib/text/links';
+import { Banners } from './banners';
+import { Header } from './header';
+import { NoCluster, SignedOut, UnknownCluster } from './first-run';
+import type { Theme } from './theme';
+
+const HEALTH_POLL_MS = 2000;
+
+/** The frame of every page. It finds out who is looking and at which cluster before it shows one. */
+export function Shell({ theme, children }: { theme: Theme; children: ReactNode }): ReactNode {
+  const sessionQuery = useApiQuery(getSession, {});
+  const clustersQuery = useApiQuery(listClusters, {}, { live: false, everyMs: HEALTH_POLL_MS });
+  const session = sessionQuery.data;
+  const clusters = clustersQuery.data?.clusters;
+  const signedOut = session?.canRead === false || hasStatus(clustersQuery.error, 401);
+  const wanted = useSearchParams().get('cluster');
+  const info = signedOut ? undefined : clusters?.find(({ name }) => wanted === null || name === wanted);
+  useRefreshOnScan(info?.health.scannedAt ?? null);
+
+  const cluster = useMemo((): CurrentCluster | null => {
+    if (!info || !session) return null;
+    return {
+      ...info,
+      session,
+      readOnlyReason: readOnlyReason(info, session),
+      href: (page, params) => pageUrl(info.name, page, params),
+    };
+  }, [info, session]);
+
+  function withoutCluster(): ReactNode {
+    if (signedOut) return <SignedOut />;
+    if (clusters?.length === 0) return <NoCluster />;
+    if (clusters && !info) return <UnknownCluster name={wanted ?? ''} clusters={clusters} />;
+    const error = clustersQuery.error ?? sessionQuery.error;
+    if (!error) return <Loading what="the clusters" />;
+    return <Failed title="Could not load the clusters" error={error} onRetry={() => location.reload()} />;
+  }
+
+  return (
+    <ClusterContext value={cluster}>
+      <a
+        href="#main"
+        className="fixed -top-20 left-2 z-50 rounded-lg border bg-surface px-3 py-2 focus:top-2"
+      >
+        Skip to the content
+      </a>
+      <Header cluster={cluster} clusters={clusters ?? []} serverError={clustersQuery.error} theme={theme} />
+      <main
+        id="main"
+        key={cluster?.name}
+        className="mx-auto flex max-w-[110rem] flex-col gap-3.5 px-4 pt-5 pb-12 md:px-7"
+      >
+        {cluster && <Banners cluster={cluster} serverError={clustersQuery.error} />}
+        {cluster ? children : withoutCluster()}
+      </main>
+    </ClusterContext>
+  );
+}

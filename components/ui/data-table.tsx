@@ -1,0 +1,90 @@
+'use client';
+
+import clsx from 'clsx';
+import { useRef, type CSSProperties, type ReactNode } from 'react';
+import { CARD } from './card';
+import { cellClass, HeaderCell, minimumWidth, type Column, type Sorting } from './table-columns';
+import { useVisibleRows } from './use-visible-rows';
+
+export type { Column, Sorting };
+
+interface DataTableProps<Row> {
+  label: string;
+  columns: readonly Column<Row>[];
+  /** A hole is a row that has not been loaded yet. */
+  rows: readonly (Row | undefined)[];
+  rowKey: (row: Row) => string;
+  rowClassName?: (row: Row) => string | false | undefined;
+  sorting?: Sorting;
+  /** Told the index of the first row in view, so that the caller can load the rows around it. */
+  onScrollToRow?: (index: number) => void;
+}
+
+/** A real table that keeps only the rows in view in the page. Its columns never move as numbers change. */
+export function DataTable<Row>(props: DataTableProps<Row>): ReactNode {
+  const { label, columns, rows, rowKey, rowClassName, sorting, onScrollToRow } = props;
+  const scroller = useRef<HTMLDivElement>(null);
+  const { indexes, before, after, windowed, measure } = useVisibleRows(scroller, rows.length, onScrollToRow);
+  const widths = {
+    '--narrow': `${minimumWidth(columns.filter(({ secondary }) => !secondary))}px`,
+    '--wide': `${minimumWidth(columns)}px`,
+  } as CSSProperties;
+
+  return (
+    <div
+      ref={scroller}
+      role="group"
+      aria-label={`${label}, scrollable`}
+      tabIndex={0}
+      className={clsx(
+        CARD,
+        'relative min-w-0 scroll-pt-9 overflow-auto [overflow-anchor:none]',
+        windowed && 'max-h-[max(20rem,75vh)]',
+      )}
+    >
+      <table
+        aria-label={label}
+        aria-rowcount={rows.length + 1}
+        style={widths}
+        className="w-full min-w-(--narrow) table-fixed border-separate border-spacing-0 md:min-w-(--wide)"
+      >
+        <thead>
+          <tr aria-rowindex={1}>
+            {columns.map((column) => (
+              <HeaderCell key={column.header} column={column} sorting={sorting} />
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {before > 0 && <tr aria-hidden style={{ height: before }} />}
+          {indexes.map((index) => {
+            const row = rows[index];
+            return (
+              <tr
+                key={row === undefined ? `hole ${index}` : `row ${rowKey(row)}`}
+                ref={measure}
+                data-index={index}
+                aria-rowindex={index + 2}
+                className={clsx('group/row h-10 hover:bg-page', row !== undefined && rowClassName?.(row))}
+              >
+                {columns.map((column) => (
+                  <td
+                    key={column.header}
+                    className={clsx(
+                      cellClass(column),
+                      'border-b py-1 group-last/row:border-b-0',
+                      column.wrap ? 'wrap-anywhere' : 'truncate',
+                    )}
+                  >
+                    {row === undefined ? <div className="h-3 rounded bg-subtle" /> : column.cell(row)}
+                  </td>
+                ))}
+              </tr>
+            );
+          })}
+          {after > 0 && <tr aria-hidden style={{ height: after }} />}
+        </tbody>
+      </table>
+    </div>
+  );
+}

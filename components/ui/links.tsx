@@ -1,0 +1,48 @@
+'use client';
+
+import clsx from 'clsx';
+import Link from 'next/link';
+import type { ComponentProps, ReactNode } from 'react';
+import { useCluster } from '@/components/query/cluster';
+import type { QueryParams } from '@/lib/text/links';
+import { buttonClass, type ButtonLook } from './button';
+import { Name } from './name';
+
+type PageLinkProps = Omit<ComponentProps<typeof Link>, 'href'> & { page: string; params?: QueryParams };
+
+/** A link to a page of the current cluster. It has no look of its own: add the class `link` in a sentence. */
+export function PageLink({ page, params, ...props }: PageLinkProps): ReactNode {
+  return <Link href={useCluster().href(page, params)} prefetch={false} {...props} />;
+}
+
+export function ButtonLink({ variant, size, className, ...props }: PageLinkProps & ButtonLook): ReactNode {
+  return <PageLink className={buttonClass({ variant, size, className })} {...props} />;
+}
+
+const NAMED_LINK = 'hover:text-accent hover:underline';
+
+export function GroupLink({ id, className }: { id: string; className?: string }): ReactNode {
+  return (
+    <PageLink
+      page="/group"
+      params={{ id }}
+      title={id}
+      className={clsx(NAMED_LINK, className ?? 'font-medium')}
+    >
+      <Name>{id}</Name>
+    </PageLink>
+  );
+}
+
+export function TopicLink({ name, className }: { name: string; className?: string }): ReactNode {
+  return (
+    <PageLink
+      page="/topic"
+      params={{ name }}
+      title={name}
+      className={clsx(NAMED_LINK, className ?? 'font-medium')}
+    >
+      {name}
+    </PageLink>
+  );
+}

@@ -1,0 +1,77 @@
+import clsx from 'clsx';
+import { ArrowDown, ArrowUp } from 'lucide-react';
+import type { ReactNode } from 'react';
+
+export interface Column<Row> {
+  /** Unique within its table. */
+  header: string;
+  cell: (row: Row) => ReactNode;
+  /** In pixels. */
+  width: number;
+  /** Shares the room that is left over; `width` is then its least. */
+  grow?: boolean;
+  /** Right-aligned, and sorted largest first. */
+  numeric?: boolean;
+  /** Left out on a phone. */
+  secondary?: boolean;
+  /** Wraps long text, where the default cuts it. */
+  wrap?: boolean;
+  /** The header is for screen readers only. */
+  hideHeader?: boolean;
+  sortKey?: string;
+}
+
+export interface Sorting {
+  /** A column's `sortKey`, with a leading minus for largest first. */
+  value: string;
+  /** Null asks for the default order again. */
+  onChange: (value: string | null) => void;
+}
+
+export function minimumWidth<Row>(columns: readonly Column<Row>[]): number {
+  return columns.reduce((sum, { width }) => sum + width, 0);
+}
+
+export function cellClass<Row>({ numeric, secondary }: Column<Row>): string {
+  return clsx(
+    'px-2.5 first:pl-4 last:pr-4',
+    numeric ? 'text-right' : 'text-left',
+    secondary && 'max-md:hidden',
+  );
+}
+
+export function HeaderCell<Row>({ column, sorting }: { column: Column<Row>; sorting?: Sorting }): ReactNode {
+  const { header, sortKey, numeric, grow, width, hideHeader } = column;
+  const orders = sortKey === undefined ? [] : numeric ? [`-${sortKey}`, sortKey] : [sortKey, `-${sortKey}`];
+  const step = sorting ? orders.indexOf(sorting.value) : -1;
+  const descending = sorting?.value.startsWith('-');
+  const Arrow = descending ? ArrowDown : ArrowUp;
+  return (
+    <th
+      scope="col"
+      aria-sort={step < 0 ? undefined : descending ? 'descending' : 'ascending'}
+      style={grow ? undefined : { width }}
+      className={clsx(
+        cellClass(column),
+        'sticky top-0 z-10 h-9 truncate border-b bg-surface text-xs font-medium text-muted',
+      )}
+    >
+      {sorting && orders.length > 0 ? (
+        <button
+          type="button"
+          className={clsx(
+            'inline-flex h-6 items-center gap-1 hover:text-ink',
+            numeric && 'flex-row-reverse',
+            step >= 0 && 'text-ink',
+          )}
+          onClick={() => sorting.onChange(orders[step + 1] ?? null)}
+        >
+          {header}
+          {step >= 0 && <Arrow aria-hidden className="size-3.5" />}
+        </button>
+      ) : (
+        <span className={clsx(hideHeader && 'sr-only')}>{header}</span>
+      )}
+    </th>
+  );
+}
