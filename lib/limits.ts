@@ -4,6 +4,8 @@ const MB = 1024 * 1024;
 export const LIMITS = {
   requestBytes: 32 * MB,
   snapshotFileBytes: 256 * MB,
+  kafkaResponseBytes: 256 * MB,
+  decompressedBatchBytes: 64 * MB,
   planPartitions: 100_000,
   pageRows: 1_000,
   patternLength: 1_000,
