@@ -19,7 +19,7 @@ export interface ButtonLook {
 
 export function buttonClass({ variant = 'secondary', size = 'md', className }: ButtonLook = {}): string {
   return clsx(
-    'inline-flex shrink-0 items-center justify-center gap-1.5 rounded-lg border font-medium transition-colors',
+    'inline-flex shrink-0 items-center justify-center gap-1.5 rounded-lg border font-medium',
     'disabled:cursor-not-allowed disabled:opacity-50 [&>svg]:size-4 [&>svg]:shrink-0',
     size !== 'lg' && 'whitespace-nowrap',
     VARIANTS[variant],

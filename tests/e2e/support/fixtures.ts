@@ -1,0 +1,83 @@
+import { AxeBuilder } from '@axe-core/playwright';
+import { test as base, expect, type Locator, type Page } from '@playwright/test';
+import { KafkaFixture } from '../../support/kafka';
+import { startServer, type TestServer } from '../../support/offsetscope';
+
+export { expect };
+
+interface WorkerFixtures {
+  kafka: KafkaFixture;
+  /** One offsetscope on the test broker, with writes allowed, shared by all tests. */
+  server: TestServer;
+}
+
+interface TestFixtures {
+  /** Starts another offsetscope, which is stopped after the test. */
+  serve: typeof startServer;
+}
+
+/** `page.goto('/group?id=…')` opens the shared server. A script error or a CSP violation fails the test. */
+export const test = base.extend<TestFixtures, WorkerFixtures>({
+  kafka: [
+    // Playwright reads the first parameter's pattern to find what a fixture depends on.
+    async ({}, use) => {
+      const kafka = new KafkaFixture(process.env.OFFSETSCOPE_TEST_BROKER!);
+      await use(kafka);
+      await kafka.close();
+    },
+    { scope: 'worker' },
+  ],
+
+  server: [
+    async ({ kafka }, use) => {
+      const server = await startServer(['--bootstrap-server', kafka.bootstrap, '--allow-writes']);
+      await use(server);
+      await server.stop();
+    },
+    { scope: 'worker', timeout: 180_000 },
+  ],
+
+  baseURL: ({ server }, use) => use(server.url),
+
+  serve: async ({}, use) => {
+    const started: TestServer[] = [];
+    await use(async (...args) => {
+      started.push(await startServer(...args));
+      return started.at(-1)!;
+    });
+    await Promise.all(started.map((server) => server.stop()));
+  },
+
+  page: async ({ page }, use) => {
+    const faults: string[] = [];
+    page.on('pageerror', (error) => faults.push(error.message));
+    page.on('console', (message) => {
+      if (message.text().includes('Content Security Policy')) faults.push(message.text());
+    });
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+});
+
+/** The body row of a table that has a cell with exactly this text. */
+export function rowWith(table: Locator, cell: string): Locator {
+  return table.getByRole('row').filter({ has: table.page().getByRole('cell', { name: cell, exact: true }) });
+}
+
+/** No serious axe violation in either theme, and nothing wider than a phone. */
+export async function expectAccessible(page: Page): Promise<void> {
+  const viewport = page.viewportSize()!;
+  for (const [colorScheme, width] of [
+    ['dark', 390],
+    ['light', viewport.width],
+  ] as const) {
+    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
+    await page.setViewportSize({ ...viewport, width });
+    const { violations } = await new AxeBuilder({ page }).analyze();
+    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+    expect(
+      serious.map(({ id, nodes }) => `${colorScheme}, ${id}: ${nodes[0]?.html} ${nodes[0]?.failureSummary}`),
+    ).toEqual([]);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);
+  }
+}
