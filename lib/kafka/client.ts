@@ -1,0 +1,42 @@
+import type { TopicPartition } from '@/lib/offsets/snapshot';
+import { zip } from './batches';
+import type { ClusterClient, ConnectionSettings, PartitionResult } from './cluster-client';
+import { Fault } from './faults';
+import { Leaders } from './leaders';
+import { readOffsetsForTimes, readSizes } from './log-offsets';
+import { Operation } from './operation';
+import { Pool } from './pool';
+import { readRecordTimes } from './record-times';
+import { Scanner } from './scan';
+import { commitOffsets, deleteGroup, deleteOffsets } from './writes';
+
+function toResults<Value>(
+  partitions: readonly TopicPartition[],
+  answers: readonly (Value | Fault)[],
+): PartitionResult<Value>[] {
+  return zip(partitions, answers).map(([{ topic, partition }, answer]) =>
+    answer instanceof Fault
+      ? { topic, partition, problem: answer.problem }
+      : { topic, partition, value: answer, problem: null },
+  );
+}
+
+/** Connects on first use, and again whenever a connection is lost. Throws a `bad-input` Failure for bad settings. */
+export function createClusterClient(settings: ConnectionSettings): ClusterClient {
+  const pool = new Pool(settings);
+  const scanner = new Scanner();
+  const begin = (): Operation => new Operation(pool);
+  const leaders = (): Leaders => new Leaders(begin());
+
+  return {
+    scan: (scope = {}) => scanner.scan(begin(), scope),
+    offsetsForTimes: async (lookups, isolation = 'read_uncommitted') =>
+      toResults(lookups, await readOffsetsForTimes(leaders(), lookups, isolation)),
+    recordTimes: async (lookups) => toResults(lookups, await readRecordTimes(leaders(), lookups)),
+    partitionSizes: async (partitions) => toResults(partitions, await readSizes(leaders(), partitions)),
+    commitOffsets: (group, commits) => commitOffsets(begin(), group, commits),
+    deleteOffsets: (group, partitions) => deleteOffsets(begin(), group, partitions),
+    deleteGroup: (group) => deleteGroup(begin(), group),
+    close: async () => pool.close(),
+  };
+}

@@ -1,0 +1,164 @@
+import { connect as connectTcp, isIP, type Socket } from 'node:net';
+import { connect as connectTls, type SecureContext } from 'node:tls';
+import type { ConnectionSettings } from './cluster-client';
+import { explain, NoAnswer, type Stage } from './connection-errors';
+import { Fault } from './faults';
+import { KafkajsConnection } from './kafkajs';
+import type { Api, VersionRange } from './protocol/api';
+import { ApiVersions } from './protocol/cluster-apis';
+
+const SASL_AUTHENTICATE = 36;
+const LONGEST_HANDSHAKE_MS = 10_000;
+const REQUESTS_IN_FLIGHT = 16;
+
+export interface Address {
+  host: string;
+  port: number;
+}
+
+export function formatAddress({ host, port }: Address): string {
+  return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
+}
+
+export interface Transport extends ConnectionSettings {
+  requestTimeoutMs: number;
+  secureContext: SecureContext | null;
+}
+
+/** A connection that failed. The message ends a sentence about the broker, as in "the connection was refused". */
+export class ConnectionLost extends Error {
+  constructor(
+    reason: string,
+    readonly timedOut: boolean,
+  ) {
+    super(reason);
+  }
+}
+
+/** One socket to one broker. After its first failure it is closed for good, and the pool opens another. */
+export class Connection {
+  /** Settles when the broker has told its versions and accepted our credentials. */
+  readonly ready: Promise<this>;
+  private readonly link: KafkajsConnection;
+  private readonly versions = new Map<number, VersionRange>();
+  private stage: Stage = 'tcp';
+  private answered = false;
+  private socketError: unknown;
+  private lost: ConnectionLost | null = null;
+
+  constructor(
+    private readonly address: Address,
+    private readonly transport: Transport,
+  ) {
+    this.link = new KafkajsConnection({
+      ...address,
+      clientId: 'offsetscope',
+      // A copy, because kafkajs writes to it.
+      sasl: transport.sasl ? { ...transport.sasl } : null,
+      socketFactory: ({ onConnect }) => this.openSocket(onConnect),
+      connectionTimeout: 2 * LONGEST_HANDSHAKE_MS,
+      requestTimeout: transport.requestTimeoutMs,
+      maxInFlightRequests: REQUESTS_IN_FLIGHT,
+    });
+    this.ready = this.handshake();
+  }
+
+  get open(): boolean {
+    return this.stage === 'ready' && !this.closed;
+  }
+
+  get closed(): boolean {
+    return this.lost !== null || (this.stage === 'ready' && !this.link.isConnected());
+  }
+
+  /** The newest version that both sides speak, or null. */
+  versionOf({ key, versions: ours }: Api<never, unknown>): number | null {
+    const theirs = this.versions.get(key);
+    if (theirs === undefined) return null;
+    const version = Math.min(ours.max, theirs.max);
+    return version >= Math.max(ours.min, theirs.min) ? version : null;
+  }
+
+  async send<Request, Response>(api: Api<Request, Response>, request: Request): Promise<Response> {
+    const version = this.versionOf(api);
+    if (version === null) {
+      const message = `The broker at ${formatAddress(this.address)} has no version of ${api.name} that offsetscope speaks.`;
+      throw new Fault('unsupported', message, false, 'UNSUPPORTED_VERSION');
+    }
+    const body = api.encode(version, request);
+    try {
+      const response = api.decode(version, await this.link.exchange(api.name, api.key, version, body));
+      this.answered = true;
+      return response;
+    } catch (error) {
+      throw this.fail(error);
+    }
+  }
+
+  close(): void {
+    this.fail(new Error('Closed'));
+  }
+
+  private openSocket(onConnect: () => void): Socket {
+    const { host, port } = this.address;
+    const { secureContext, tls } = this.transport;
+    const anyHost = tls?.verifyHostname === false ? { checkServerIdentity: (): undefined => undefined } : {};
+    const socket = secureContext
+      ? connectTls(
+          { host, port, secureContext, servername: isIP(host) ? undefined : host, ...anyHost },
+          onConnect,
+        )
+      : connectTcp({ host, port }, onConnect);
+    if (secureContext) socket.once('connect', () => (this.stage = 'tls'));
+    // kafkajs keeps only the text of a socket's error.
+    socket.on('error', (error) => (this.socketError ??= error));
+    return socket.setNoDelay(true).setKeepAlive(true, 60_000);
+  }
+
+  private async handshake(): Promise<this> {
+    const patience = Math.min(LONGEST_HANDSHAKE_MS, this.transport.requestTimeoutMs);
+    const timer = setTimeout(() => this.fail(new NoAnswer(patience)), patience);
+    try {
+      await this.link.connect();
+      this.stage = 'greeting';
+      const answer = await this.link.exchange(
+        ApiVersions.name,
+        ApiVersions.key,
+        0,
+        ApiVersions.encode(0, {}),
+      );
+      const { apis } = ApiVersions.decode(0, answer);
+      for (const api of apis) this.versions.set(api.key, api);
+
+      this.stage = 'sasl';
+      this.link.setVersions(
+        Object.fromEntries(apis.map(({ key, min, max }) => [key, { minVersion: min, maxVersion: max }])),
+      );
+      this.link.setSupportAuthenticationProtocol(this.versions.has(SASL_AUTHENTICATE));
+      await this.link.authenticate();
+      this.stage = 'ready';
+      return this;
+    } catch (error) {
+      throw this.fail(error);
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** The first failure is the cause; the requests that go down with it repeat that one. */
+  private fail(error: unknown): ConnectionLost {
+    if (this.lost === null) {
+      const requestTimedOut = error instanceof Error && error.name === 'KafkaJSRequestTimeoutError';
+      const cause = requestTimedOut
+        ? new NoAnswer(this.transport.requestTimeoutMs)
+        : (this.socketError ?? error);
+      const timedOut = cause instanceof NoAnswer;
+      // A SASL listener tells anyone its versions, and hangs up on the first real request.
+      const mayNeedSasl = this.stage === 'ready' && !this.answered && !this.transport.sasl && !timedOut;
+      const hint = mayNeedSasl ? '; that listener may require SASL' : '';
+      this.lost = new ConnectionLost(explain(cause, this.stage, this.transport) + hint, timedOut);
+      this.link.socket?.destroy(this.lost);
+    }
+    return this.lost;
+  }
+}

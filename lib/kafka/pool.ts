@@ -1,0 +1,82 @@
+import { createSecureContext, type SecureContext } from 'node:tls';
+import { Failure, messageOf } from '@/lib/errors';
+import type { BrokerState } from '@/lib/offsets/snapshot';
+import type { ConnectionSettings } from './cluster-client';
+import { Connection, formatAddress, type Address, type Transport } from './connection';
+
+const DEFAULT_REQUEST_TIMEOUT_MS = 30_000;
+
+/** Like Kafka's own clients, this takes `[::1]:9092` and a listener's name in front, as in `SSL://kafka:9093`. */
+function parseAddress(text: string): Address {
+  const match = /^(?:[\w.-]+:\/\/)?(?:\[([\w:.%]+)\]|([\w.-]+)):(\d{1,5})$/.exec(text.trim());
+  const [host, port] = [match?.[1] ?? match?.[2], Number(match?.[3])];
+  if (host === undefined || port < 1 || port > 65_535) {
+    const shown = JSON.stringify(text.replace(/.*@/s, '…@'));
+    throw new Failure(
+      'bad-input',
+      'bad-bootstrap-server',
+      `${shown} is not a broker's address. Write it as host:port.`,
+    );
+  }
+  return { host, port };
+}
+
+function secureContextOf({ tls }: ConnectionSettings): SecureContext | null {
+  if (!tls) return null;
+  try {
+    return createSecureContext({ ca: tls.ca, cert: tls.cert, key: tls.key, passphrase: tls.passphrase });
+  } catch (error) {
+    const advice = 'Check that both are PEM, that they belong together, and the password of the key.';
+    throw new Failure(
+      'bad-input',
+      'bad-tls',
+      `The client certificate or key cannot be used (${messageOf(error)}). ${advice}`,
+    );
+  }
+}
+
+/** At most one connection to each address of a cluster, opened when first needed. */
+export class Pool {
+  readonly bootstrap: readonly Address[];
+  readonly transport: Transport;
+  /** From the latest metadata. They stand in for bootstrap servers that have gone. */
+  brokers: readonly BrokerState[] = [];
+  private readonly connections = new Map<string, Connection>();
+  private closed = false;
+
+  constructor(settings: ConnectionSettings) {
+    this.bootstrap = settings.bootstrapServers.map(parseAddress);
+    if (this.bootstrap.length === 0) {
+      throw new Failure(
+        'bad-input',
+        'bad-bootstrap-server',
+        'Give at least one bootstrap server, as host:port.',
+      );
+    }
+    const requestTimeoutMs = settings.requestTimeoutMs ?? DEFAULT_REQUEST_TIMEOUT_MS;
+    this.transport = { ...settings, requestTimeoutMs, secureContext: secureContextOf(settings) };
+  }
+
+  isOpen(address: Address): boolean {
+    return this.connections.get(formatAddress(address))?.open ?? false;
+  }
+
+  async connect({ host, port }: Address): Promise<Connection> {
+    if (this.closed)
+      throw new Failure('unreachable', 'client-closed', 'The connection to Kafka has been closed.');
+    const key = formatAddress({ host, port });
+    let connection = this.connections.get(key);
+    if (connection === undefined || connection.closed) {
+      connection?.close();
+      connection = new Connection({ host, port }, this.transport);
+      this.connections.set(key, connection);
+    }
+    return connection.ready;
+  }
+
+  close(): void {
+    this.closed = true;
+    for (const connection of this.connections.values()) connection.close();
+    this.connections.clear();
+  }
+}

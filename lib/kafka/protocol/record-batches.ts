@@ -1,0 +1,70 @@
+import { MalformedData, Reader } from './bytes';
+import { decompress } from './compression';
+
+/** The base offset and the length, which come before the bytes that the length counts. */
+const PREFIX_BYTES = 12;
+const MAGIC = 2;
+const ATTRIBUTES = { compression: 0x07, logAppendTime: 0x08, control: 0x20 };
+
+export interface RecordBatch {
+  baseOffset: bigint;
+  /** The offset after the batch, even if compaction has removed its last records. */
+  nextOffset: bigint;
+  /** A transaction's marker, which no consumer is given. */
+  control: boolean;
+  compression: number;
+  baseTimestamp: number;
+  /** Set when the broker's time replaces that of every record. */
+  appendTime: number | null;
+  count: number;
+  payload: Buffer;
+}
+
+export interface KafkaRecord {
+  offset: bigint;
+  /** -1 when the producer gave none. */
+  timestamp: number;
+  /** The key, the value and the headers, undecoded. */
+  body: Buffer;
+}
+
+/** The whole batches among the bytes of a fetch. */
+export function* readBatches(bytes: Buffer): Generator<RecordBatch> {
+  const outer = new Reader(bytes);
+  while (outer.remaining >= PREFIX_BYTES) {
+    const baseOffset = outer.int64();
+    const length = outer.int32();
+    if (length > outer.remaining) return;
+    const reader = new Reader(outer.bytes(length));
+    reader.skip(4); // leader epoch
+    if (reader.int8() !== MAGIC) throw new MalformedData('they are in the format of Kafka before 0.11');
+    reader.skip(4); // checksum
+    const attributes = reader.int16();
+    const nextOffset = baseOffset + BigInt(reader.int32()) + 1n;
+    const baseTimestamp = Number(reader.int64());
+    const maxTimestamp = Number(reader.int64());
+    reader.skip(14); // producer id, epoch and sequence
+    yield {
+      baseOffset,
+      nextOffset,
+      control: (attributes & ATTRIBUTES.control) !== 0,
+      compression: attributes & ATTRIBUTES.compression,
+      baseTimestamp,
+      appendTime: attributes & ATTRIBUTES.logAppendTime ? maxTimestamp : null,
+      count: reader.int32(),
+      payload: reader.bytes(reader.remaining),
+    };
+  }
+}
+
+export function* readRecords(batch: RecordBatch): Generator<KafkaRecord> {
+  if (batch.count <= 0) return;
+  const records = new Reader(decompress(batch.compression, batch.payload));
+  for (let index = 0; index < batch.count; index++) {
+    const reader = new Reader(records.bytes(records.varint()));
+    reader.skip(1); // attributes
+    const createTime = batch.baseTimestamp + reader.varint();
+    const offset = batch.baseOffset + BigInt(reader.varint());
+    yield { offset, timestamp: batch.appendTime ?? createTime, body: reader.bytes(reader.remaining) };
+  }
+}

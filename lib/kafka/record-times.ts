@@ -1,0 +1,96 @@
+import { partitionName, type TopicPartition } from '@/lib/offsets/snapshot';
+import { withoutRepeats, zip } from './batches';
+import type { OffsetAtTime } from './cluster-client';
+import { ERROR, Fault, kafkaFault } from './faults';
+import { fetchBatches, type Fetched } from './fetch';
+import type { Leaders } from './leaders';
+import { readBounds } from './log-offsets';
+import { MalformedData } from './protocol/bytes';
+import { readBatches, readRecords } from './protocol/record-batches';
+
+type Position = TopicPartition & { offset: bigint };
+type Answer = OffsetAtTime | null | Fault;
+
+/** The first try fits a batch of the Java producer's default size, and later ones the broker's default limit. */
+const FIRST_BYTES = 32 * 1024;
+const LATER_BYTES = 1024 * 1024 + 1024;
+/** So that the batches held at one time stay bounded. */
+const POSITIONS_AT_ONCE = 2000;
+
+const OUT_OF_RANGE = kafkaFault(ERROR.OFFSET_OUT_OF_RANGE);
+const NO_TIMESTAMP = new Fault('not-recorded', 'The record has no timestamp.');
+const NO_PROGRESS = new Fault('timed-out', 'The broker sent no records from that offset.');
+
+/** The answer, or the offset to go on from. */
+function search({ records, end }: Fetched, offset: bigint): Answer | bigint {
+  let next = offset;
+  try {
+    for (const batch of readBatches(records)) {
+      if (batch.nextOffset <= next) continue;
+      for (const record of batch.control ? [] : readRecords(batch)) {
+        if (record.offset < offset) continue;
+        return record.timestamp < 0 ? NO_TIMESTAMP : { offset: record.offset, timestamp: record.timestamp };
+      }
+      next = batch.nextOffset;
+    }
+  } catch (error) {
+    if (!(error instanceof MalformedData)) throw error;
+    return new Fault('unsupported', `The records cannot be read: ${error.message}.`);
+  }
+  return next >= end ? null : next;
+}
+
+/** One fetch for each position, which must be on distinct partitions. */
+async function step(
+  leaders: Leaders,
+  positions: readonly Position[],
+  bytesEach: number,
+): Promise<(Answer | bigint)[]> {
+  const fetched = zip(positions, await fetchBatches(leaders, positions, bytesEach));
+  const outside = fetched.filter(([, answer]) => answer === OUT_OF_RANGE).map(([position]) => position);
+  const boundsOf = new Map(zip(outside, await readBounds(leaders, outside)));
+  return fetched.map(([position, answer]) => {
+    if (!(answer instanceof Fault)) return search(answer, position.offset);
+    const bounds = boundsOf.get(position) ?? answer;
+    if (bounds instanceof Fault) return bounds;
+    if (position.offset >= bounds.end) return null;
+    return position.offset < bounds.logStart ? bounds.logStart : position.offset;
+  });
+}
+
+async function findRecords(
+  leaders: Leaders,
+  lookups: readonly Position[],
+  deadline: number,
+): Promise<Answer[]> {
+  const answers: Answer[] = lookups.map(() => NO_PROGRESS);
+  let pending = lookups.map((lookup, index) => ({ ...lookup, index }));
+  for (let bytesEach = FIRST_BYTES; pending.length > 0; bytesEach = LATER_BYTES) {
+    const unfinished: typeof pending = [];
+    let progressed = bytesEach === FIRST_BYTES;
+    for (const [position, outcome] of zip(pending, await step(leaders, pending, bytesEach))) {
+      if (outcome !== position.offset) progressed = true;
+      if (typeof outcome === 'bigint') unfinished.push({ ...position, offset: outcome });
+      else answers[position.index] = outcome;
+    }
+    if (!progressed || Date.now() > deadline) break;
+    pending = unfinished;
+  }
+  return answers;
+}
+
+/** The first record at or after each offset, past markers, gaps of compaction and what retention has deleted. */
+export async function readRecordTimes(leaders: Leaders, lookups: readonly Position[]): Promise<Answer[]> {
+  const keyOf = (lookup: Position): string => `${partitionName(lookup)}@${lookup.offset}`;
+  const distinct = [...new Map(lookups.map((lookup) => [keyOf(lookup), lookup])).values()];
+  const answers = await withoutRepeats(distinct, async (round) => {
+    const found: Answer[] = [];
+    for (let from = 0; from < round.length; from += POSITIONS_AT_ONCE) {
+      const deadline = Date.now() + leaders.operation.requestTimeoutMs;
+      found.push(...(await findRecords(leaders, round.slice(from, from + POSITIONS_AT_ONCE), deadline)));
+    }
+    return found;
+  });
+  const byKey = new Map(zip(distinct.map(keyOf), answers));
+  return lookups.map((lookup) => byKey.get(keyOf(lookup)) ?? null);
+}

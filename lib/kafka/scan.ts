@@ -1,0 +1,127 @@
+import { Failure } from '@/lib/errors';
+import type { BrokerState, GroupState, Problem, Snapshot, TopicState } from '@/lib/offsets/snapshot';
+import type { ScanScope } from './cluster-client';
+import { asFault } from './faults';
+import { listGroups, readGroups, type GroupLead } from './groups';
+import { Leaders, topicFault, type TopicMetadata } from './leaders';
+import { Logs } from './logs';
+import type { ClusterMetadata, Operation } from './operation';
+import { RetentionCache } from './retention';
+import { addEpochEnds, rereadCommitsBelowStart, rereadLogsBehindCommits } from './second-look';
+
+const OFFSETS_TOPIC = '__consumer_offsets';
+
+interface Groups {
+  groups: Map<string, GroupState>;
+  problems: Problem[];
+}
+
+/** A stopped broker drops out of the metadata, so its groups would otherwise vanish without a word. */
+function offlineCoordinators({ topics }: ClusterMetadata): Problem[] {
+  const partitions = topics.find(({ name }) => name === OFFSETS_TOPIC)?.partitions ?? [];
+  const offline = partitions.filter(({ leader }) => leader < 0).length;
+  if (offline === 0) return [];
+  const message = `Groups may be missing, because ${offline} of the ${partitions.length} partitions of ${OFFSETS_TOPIC} cannot be read: no leader.`;
+  return [{ code: 'no-leader', message }];
+}
+
+/** With no broker to be reached there is nothing to show, and the likely cause is a wrong advertised address. */
+async function requireOneBroker(operation: Operation, brokers: readonly BrokerState[]): Promise<void> {
+  try {
+    await Promise.any(brokers.map((broker) => operation.read(broker, async () => undefined)));
+  } catch (error) {
+    const [first]: unknown[] = error instanceof AggregateError ? error.errors : [error];
+    const message = first
+      ? `${asFault(first).message} Check advertised.listeners on the brokers.`
+      : 'The bootstrap server answered, but names no live broker.';
+    throw new Failure('unreachable', 'brokers-unreachable', message);
+  }
+}
+
+function topicsOf(groups: Iterable<GroupState>): Set<string> {
+  const names = new Set<string>();
+  for (const { commits, unreadCommits = [], members } of groups) {
+    let previous: string | undefined;
+    for (const { topic } of commits) if (topic !== previous) names.add((previous = topic));
+    for (const { topic } of unreadCommits) names.add(topic);
+    for (const { subscribedTopics, assignment } of members) {
+      for (const topic of subscribedTopics ?? []) names.add(topic);
+      for (const { topic } of assignment) names.add(topic);
+    }
+  }
+  return names;
+}
+
+async function loadTopics(
+  leaders: Leaders,
+  needed: Set<string>,
+  also: ScanScope['alsoTopics'],
+): Promise<TopicMetadata[]> {
+  if (also) await leaders.load(null);
+  await leaders.loadMissing(needed);
+  const chosen = [...leaders.topics.values()].filter(({ name }) => needed.has(name) || also?.(name));
+  return chosen.sort((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+export class Scanner {
+  private readonly retention = new RetentionCache();
+  /** The groups of the last full scan. */
+  private known = new Map<string, GroupLead>();
+
+  async scan(operation: Operation, scope: ScanScope): Promise<Snapshot> {
+    const scannedAt = Date.now();
+    const cluster = await operation.metadata(scope.groups ? [] : [OFFSETS_TOPIC]);
+    const brokers = cluster.brokers
+      .map(({ id, host, port }) => ({ id, host, port }))
+      .sort((a, b) => a.id - b.id);
+    await requireOneBroker(operation, brokers);
+
+    const [{ groups, problems }, settings] = await Promise.all([
+      scope.groups ? this.namedGroups(operation, scope.groups) : this.allGroups(operation, brokers, cluster),
+      this.retention.ofBrokers(operation, brokers),
+    ]);
+
+    const logs = new Logs(new Leaders(operation));
+    const metadata = await loadTopics(logs.leaders, topicsOf(groups.values()), scope.alsoTopics);
+    const [, retentions] = await Promise.all([
+      logs.readTopics(metadata.map(({ name }) => name)),
+      this.retention.ofTopics(operation, metadata, scope.groups !== undefined),
+    ]);
+    await rereadCommitsBelowStart(groups, logs, brokers);
+    await rereadLogsBehindCommits(groups, logs);
+    await addEpochEnds(groups, logs);
+
+    const topics = new Map<string, TopicState>();
+    for (const topic of metadata) {
+      const { name, id, internal } = topic;
+      const [retention, problem] = [retentions.get(name) ?? null, topicFault(topic)?.problem ?? null];
+      topics.set(name, { name, id, internal, partitions: logs.of(name), retention, problem });
+    }
+    return { scannedAt, clusterId: cluster.clusterId, brokers, settings, topics, groups, problems };
+  }
+
+  private async namedGroups(operation: Operation, ids: readonly string[]): Promise<Groups> {
+    const leadOf = (id: string): GroupLead =>
+      this.known.get(id) ?? { id, type: 'classic', protocolType: '', listed: null };
+    return { groups: await readGroups(operation, [...new Set(ids)].map(leadOf)), problems: [] };
+  }
+
+  private async allGroups(
+    operation: Operation,
+    brokers: readonly BrokerState[],
+    cluster: ClusterMetadata,
+  ): Promise<Groups> {
+    const listing = await listGroups(operation, brokers);
+    const problems = [...listing.problems, ...offlineCoordinators(cluster)];
+    // A group that no broker lists any more is asked for by name: its coordinator may be down or moving.
+    const unlisted = [...this.known.values()].filter(({ id }) => !listing.leads.has(id));
+    const leads = [...listing.leads.values(), ...unlisted].sort((a, b) => (a.id < b.id ? -1 : 1));
+    const groups = await readGroups(operation, leads);
+    for (const { id } of unlisted) if (groups.get(id)?.problem?.code === 'not-authorised') groups.delete(id);
+
+    this.known = new Map();
+    for (const { id, type, protocolType } of groups.values())
+      this.known.set(id, { id, type, protocolType, listed: null });
+    return { groups, problems };
+  }
+}
