@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import { auditEntrySchema, PLAN_STATUSES, planSchema } from '@/lib/offsets/plan/plan';
+import { planRequestSchema, reasonSchema } from '@/lib/offsets/plan/request';
+import { durationSchema } from '@/lib/offsets/values';
+import { CLUSTER_PATH, pagingQuery, type Endpoint } from './endpoint';
+
+const PLAN_PATH = `${CLUSTER_PATH}/plans/{id}` as const;
+
+export const createPlan = {
+  method: 'POST',
+  path: `${CLUSTER_PATH}/plans`,
+  summary: 'Previews a reset or a deletion. Nothing is written to Kafka',
+  access: 'operate',
+  body: planRequestSchema,
+  response: planSchema,
+} as const satisfies Endpoint;
+
+export const getPlan = {
+  method: 'GET',
+  path: PLAN_PATH,
+  summary: 'A plan, as it stands now',
+  access: 'read',
+  response: planSchema,
+} as const satisfies Endpoint;
+
+export const applyPlan = {
+  method: 'POST',
+  path: `${PLAN_PATH}/apply`,
+  summary: 'Runs the guards and writes, or arms the plan. A refusal is a 409 with `plan` beside `error`',
+  access: 'operate',
+  body: z.strictObject({
+    confirm: z.string().default('').describe("The group's id"),
+    reason: reasonSchema.optional(),
+    acknowledge: z.boolean().default(false).describe('Accepts `needsAcknowledgement`'),
+    whenStopped: z.boolean().default(false).describe('Wait until the members have left'),
+    deadline: durationSchema.optional().describe('How long to wait; 15m by default'),
+  }),
+  response: planSchema,
+} as const satisfies Endpoint;
+
+export const cancelPlan = {
+  method: 'POST',
+  path: `${PLAN_PATH}/cancel`,
+  summary: 'Cancels a plan that is waiting for its group to stop',
+  access: 'operate',
+  response: planSchema,
+} as const satisfies Endpoint;
+
+export const undoPlan = {
+  method: 'POST',
+  path: `${PLAN_PATH}/undo`,
+  summary: 'Previews a new plan that puts back what this one replaced',
+  access: 'operate',
+  response: planSchema,
+} as const satisfies Endpoint;
+
+export const downloadPlan = {
+  method: 'GET',
+  path: `${PLAN_PATH}/csv`,
+  summary: "A plan's offsets, as kafka-consumer-groups --from-file reads them",
+  access: 'read',
+  query: z.object({ offsets: z.enum(['after', 'before']).default('after') }),
+  response: z.string(),
+  produces: 'text/csv',
+} as const satisfies Endpoint;
+
+const auditFilterSchema = z.object({
+  group: z.string().optional().describe("Part of a group's id, in any letter case"),
+  user: z.string().optional().describe("Part of a person's name, in any letter case"),
+  status: z.enum(PLAN_STATUSES).exclude(['preview']).optional(),
+  since: z.string().optional().describe('ISO 8601, in UTC unless it has a zone'),
+  until: z.string().optional().describe('Not included'),
+});
+export type AuditQuery = z.output<typeof auditFilterSchema>;
+
+export const listAudit = {
+  method: 'GET',
+  path: `${CLUSTER_PATH}/audit`,
+  summary: 'Every attempt to apply a plan, newest first',
+  access: 'read',
+  query: auditFilterSchema.extend({ limit: pagingQuery.limit, cursor: pagingQuery.cursor }),
+  response: z.object({ entries: z.array(auditEntrySchema), next: z.string().nullable() }),
+} as const satisfies Endpoint;
+
+export const downloadAuditCsv = {
+  method: 'GET',
+  path: `${CLUSTER_PATH}/audit.csv`,
+  summary: 'The audit, a row for each partition of each attempt',
+  access: 'read',
+  query: auditFilterSchema,
+  response: z.string(),
+  produces: 'text/csv',
+} as const satisfies Endpoint;
+
+export const downloadAuditJson = {
+  method: 'GET',
+  path: `${CLUSTER_PATH}/audit.json`,
+  summary: 'The audit, each attempt with its changes',
+  access: 'read',
+  query: auditFilterSchema,
+  response: z.object({ entries: z.array(auditEntrySchema.extend({ changes: planSchema.shape.changes })) }),
+  produces: 'application/json',
+} as const satisfies Endpoint;
