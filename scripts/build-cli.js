@@ -1,5 +1,9 @@
 import { rmSync } from 'node:fs';
 import { build } from 'esbuild';
+import manifest from '../package.json' with { type: 'json' };
+
+// Loading these a file at a time takes most of a short command's time.
+const BUNDLED = ['commander', 'csv-parse', 'csv-stringify', 'kysely', 'yaml', 'zod'];
 
 rmSync('dist', { recursive: true, force: true });
 await build({
@@ -8,7 +12,9 @@ await build({
   bundle: true,
   // Lazy imports stay lazy, so `describe` never loads the web server.
   splitting: true,
-  packages: 'external',
+  external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
+  // The CommonJS among them requires Node's own modules.
+  banner: { js: "import { createRequire as newRequire } from 'node:module'; const require = newRequire(import.meta.url);" },
   platform: 'node',
   target: 'node20',
   format: 'esm',
