@@ -1,4 +1,6 @@
+import { subscribedTopics } from './pattern';
 import { UNDECLARED, type Profile } from './profile';
+import type { Snapshot } from './snapshot';
 
 /** What is known about groups apart from the scan itself. */
 export interface Knowledge {
@@ -8,3 +10,7 @@ export interface Knowledge {
 }
 
 export const NO_KNOWLEDGE: Knowledge = { profileOf: () => UNDECLARED, declaredTopicsOf: () => [] };
+
+export function knowledgeOf(snapshot: Snapshot, profileOf: Knowledge['profileOf']): Knowledge {
+  return { profileOf, declaredTopicsOf: (group) => subscribedTopics(snapshot, profileOf(group)) };
+}

@@ -54,3 +54,19 @@ export const UNDECLARED: Profile = {
   runbook: null,
   note: null,
 };
+
+export type ProfileField = keyof Profile;
+export const PROFILE_KEYS = profileSchema.keyof().options;
+
+export function declares(profile: Partial<Profile>, field: ProfileField): boolean {
+  const value = profile[field];
+  return Array.isArray(value) ? value.length > 0 : value !== null && value !== undefined;
+}
+
+/** Field by field, a later layer over an earlier one. With nothing declared, `UNDECLARED` itself. */
+export function mergeProfiles(layers: readonly Partial<Profile>[]): Profile {
+  const fields = layers.flatMap((layer) =>
+    PROFILE_KEYS.filter((field) => declares(layer, field)).map((field) => [field, layer[field]] as const),
+  );
+  return fields.length === 0 ? UNDECLARED : { ...UNDECLARED, ...Object.fromEntries(fields) };
+}

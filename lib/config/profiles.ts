@@ -1,0 +1,38 @@
+import { z } from 'zod';
+import { mergeProfiles, type Profile } from '@/lib/offsets/profile';
+import { PROFILE_FIELDS } from '@/lib/offsets/profile-fields';
+import { durationSchema } from '@/lib/offsets/values';
+
+/** One entry of a cluster's `profiles:`. */
+export interface ProfileEntry {
+  /** Globs. */
+  groups: readonly string[];
+  profile: Profile;
+}
+
+const GROUPS_HINT = 'Expected a group id or a glob such as "billing-*", or a list of them. Quote a number';
+
+const { maxDowntimeMs, topics, ...fields } = PROFILE_FIELDS;
+
+const entrySchema = z
+  .strictObject({
+    ...fields,
+    topics: z.preprocess((value) => (typeof value === 'string' ? value.split(',') : value), topics),
+    maxDowntime: durationSchema.pipe(maxDowntimeMs),
+  })
+  .partial()
+  .extend({
+    groups: z.preprocess(
+      (value) => (typeof value === 'string' ? [value] : value),
+      z.array(z.string(GROUPS_HINT).min(1, GROUPS_HINT), GROUPS_HINT).min(1, GROUPS_HINT),
+    ),
+  })
+  .transform(({ groups, maxDowntime, ...rest }): ProfileEntry => ({
+    groups,
+    profile: mergeProfiles([{ ...rest, maxDowntimeMs: maxDowntime }]),
+  }));
+
+/** A cluster's `profiles:` section. */
+export const profilesSchema = z
+  .array(entrySchema, 'Expected a list of entries, each starting with "- groups:"')
+  .default([]);
