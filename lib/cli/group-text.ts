@@ -8,13 +8,13 @@ const HEADER = ['TOPIC', 'PARTITION', 'POSITION', 'COMMITTED', 'LOG-START', 'END
 function forecastCell(forecast: Forecast | undefined): Cell {
   switch (forecast?.action) {
     case 'resume':
-      return forecast.skips > 0n ? `resumes, skips ${forecast.skips}` : `resumes at ${forecast.startsAt}`;
+      return `resumes at ${forecast.startsAt}`;
     case 'reset':
       return forecast.skips > 0n ? `skips ${forecast.skips}` : `reads ${forecast.reads}`;
     case 'fail':
       return 'fails';
     case 'wait':
-      return 'waits';
+      return forecast.stalled ? 'stalls' : 'waits';
     default:
       return 'unknown';
   }
