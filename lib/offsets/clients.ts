@@ -113,7 +113,7 @@ export const CLIENT_TRAITS: Readonly<Record<Client, ClientTraits>> = {
       none: 'ConsumeResetOffset(NewOffset().AtCommitted())',
       by_duration: 'ConsumeResetOffset(NewOffset().AfterMilli(now - {duration}))',
     },
-    errors: { noCommit: 'errNoCommittedOffset', outOfRange: 'kerr.OffsetOutOfRange' },
+    errors: { noCommit: 'partition has no prior committed offset', outOfRange: 'OFFSET_OUT_OF_RANGE' },
     onUnknownEpoch: 'ignores',
     waitsForRecentRecord: false,
   },

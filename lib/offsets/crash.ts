@@ -17,7 +17,8 @@ const AHEAD_OF_THE_WORK: Partial<Record<Client, string>> = {
   java: ON_A_LATER_POLL,
   spring: ON_A_LATER_POLL,
   'franz-go': ON_A_LATER_POLL,
-  librdkafka: 'because it stores an offset as it hands the record over, unless enable.auto.offset.store is off',
+  librdkafka:
+    'because it stores an offset as it hands the record over, unless enable.auto.offset.store is off',
   kafkajs: 'if its handler returns before it has finished with them',
   sarama: 'if it marks them before it has finished with them',
 };

@@ -3,7 +3,7 @@ import { isolationOf, policyKind, policySetting, traitsOf } from './clients';
 import { crashForecast } from './crash';
 import { forecast } from './forecast';
 import type { PartitionRow } from './position';
-import { UNDECLARED, type Client, type Profile } from './profile';
+import type { Client, Profile } from './profile';
 
 /** Something that the forecasts alone would leave the reader wrong about. */
 export const forecastNoteSchema = z.object({
@@ -33,12 +33,15 @@ const AFTER_THE_POLICY: Partial<Record<Client, string>> = {
     'These forecasts are for ConsumeResetOffset, which also sets where franz-go starts. With ConsumeStartOffset alone, a commit out of range goes to the oldest record.',
 };
 
-export function forecastNotes(rows: readonly PartitionRow[], profile: Profile = UNDECLARED): ForecastNote[] {
+export function forecastNotes(rows: readonly PartitionRow[], profile: Profile): ForecastNote[] {
   const checkpoints = profile.client && CHECKPOINTS[profile.client];
   if (checkpoints) return [{ kind: 'checkpoints-decide', message: checkpoints }];
   const valid = rows.length > 0 && rows.every((row) => resumesAtCommit(row, profile));
   const crash = crashForecast(profile);
-  const notes = clientNotes(rows, profile, valid).map((message): ForecastNote => ({ kind: 'client', message }));
+  const notes = clientNotes(rows, profile, valid).map((message): ForecastNote => ({
+    kind: 'client',
+    message,
+  }));
   if (crash) notes.push({ kind: 'crash', message: crash.message });
   if (!valid) return notes;
   const message =
@@ -56,7 +59,9 @@ function clientNotes(rows: readonly PartitionRow[], profile: Profile, valid: boo
   const traits = traitsOf(profile);
   const notes: string[] = [];
   if (policy && policySetting(traits, policy) === null) {
-    notes.push(`The profile declares ${policy}, but ${traits.name} has no such policy. Correct one or the other.`);
+    notes.push(
+      `The profile declares ${policy}, but ${traits.name} has no such policy. Correct one or the other.`,
+    );
   }
   if (valid || rows.every(({ position }) => position === 'unknown')) return notes;
   if (client === null) {
@@ -67,7 +72,9 @@ function clientNotes(rows: readonly PartitionRow[], profile: Profile, valid: boo
   const afterwards = AFTER_THE_POLICY[client];
   if (afterwards) notes.push(afterwards);
   if (client === 'franz-go' && policy && policyKind(policy) === 'by_duration') {
-    notes.push('by_duration is forecast as AfterMilli. LookbackOffset counts back from the newest record instead.');
+    notes.push(
+      'by_duration is forecast as AfterMilli. LookbackOffset counts back from the newest record instead.',
+    );
   }
   return notes;
 }

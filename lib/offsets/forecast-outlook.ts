@@ -7,8 +7,6 @@ import type { PartitionRow } from './position';
 import { policySchema, type Policy, type Profile } from './profile';
 import { offsetSchema } from './values';
 
-export { forecastNotes, forecastNoteSchema, type ForecastNote } from './forecast-notes';
-
 /** `by_duration` is there only for a group that declares it. */
 export const forecastsSchema = z.object({
   earliest: forecastSchema,
@@ -23,9 +21,14 @@ export const outlookSchema = z.object({
   policy: policySchema,
   key: forecastsSchema.keyof().describe("The key of this policy in each partition's forecast"),
   basis: z.enum(['declared', 'client-default']).nullable().describe('Why this is taken to be the policy'),
-  setting: z.string().nullable().describe("The policy in the client's own spelling; null if it has none such"),
+  setting: z
+    .string()
+    .nullable()
+    .describe("The policy in the client's own spelling; null if it has none such"),
   outcome: z.enum(OUTCOMES),
-  reads: offsetSchema.describe('At most this many records: markers and compacted records take up offsets too'),
+  reads: offsetSchema.describe(
+    'At most this many records: markers and compacted records take up offsets too',
+  ),
   skips: offsetSchema.describe('At most this many records that are still retained'),
   partial: z.boolean().describe('The numbers leave out a partition whose forecast is unknown'),
   headline: z.string(),

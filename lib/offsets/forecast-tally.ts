@@ -19,6 +19,8 @@ export interface Tally {
   waiting: string[];
   stalled: string[];
   unknown: string[];
+  /** Those of `reset` and `waiting` that pass over records. */
+  skipping: string[];
   /** By the name of the error. */
   failures: Map<string, string[]>;
   /** Each reason is that of the first such partition. */
@@ -43,6 +45,7 @@ export function tallyOf(rows: readonly PartitionRow[], policy: Policy, profile: 
     waiting: [],
     stalled: [],
     unknown: [],
+    skipping: [],
     failures: new Map(),
     waitReason: '',
     stallReason: '',
@@ -52,9 +55,13 @@ export function tallyOf(rows: readonly PartitionRow[], policy: Policy, profile: 
   };
   for (const row of rows) {
     const item = forecast(row, policy, profile);
-    listFor(tally, item).push(partitionName(row));
+    const name = partitionName(row);
+    listFor(tally, item).push(name);
     if ('reads' in item) tally.reads += item.reads;
-    if ('skips' in item) tally.skips += item.skips ?? 0n;
+    if ('skips' in item && item.skips) {
+      tally.skips += item.skips;
+      tally.skipping.push(name);
+    }
     if ('rewinds' in item) tally.rewinds += item.rewinds ?? 0n;
     if (item.action === 'unknown') tally.unknownReason ||= item.reason;
     if (item.action === 'wait') tally[item.stalled ? 'stallReason' : 'waitReason'] ||= item.reason;

@@ -1,6 +1,6 @@
+import { formatDuration } from '@/lib/text/time';
 import { counted, formatCount, listed } from '@/lib/text/words';
 import { policyDurationMs } from './clients';
-import { formatDuration } from '@/lib/text/time';
 import type { Tally } from './forecast-tally';
 import type { Policy } from './profile';
 
@@ -46,7 +46,9 @@ function some(names: readonly string[]): string {
 function landings(tally: Tally, policy: Policy): string | null {
   const { reset, resumed, total, reads, skips } = tally;
   const rest = reset.length + resumed.length === total;
-  const others = rest ? `the other${resumed.length === 1 ? '' : ` ${formatCount(resumed.length)}`}` : some(resumed);
+  const others = rest
+    ? `the other${resumed.length === 1 ? '' : ` ${formatCount(resumed.length)}`}`
+    : some(resumed);
   const their = reset.length === 1 ? 'its' : 'their';
   if (reset.length === 0) {
     if (resumed.length === 0) return null;

@@ -123,7 +123,8 @@ function byPolicy(start: Start, cause: 'noCommit' | 'outOfRange' | 'truncated'):
   }
   if (policy === 'earliest') return resetTo(start, start.logStart);
   const latest = start.readCommitted && client.latestIsStable ? start.log.lastStable : start.end;
-  if (latest === null) return unknown('It reads committed records only, and the last stable offset is not known.');
+  if (latest === null)
+    return unknown('It reads committed records only, and the last stable offset is not known.');
   return policy === 'latest' ? resetTo(start, latest) : byDuration(start, latest);
 }
 

@@ -1,6 +1,9 @@
-import { counted, formatCount } from '@/lib/text/words';
-import { outlookFor } from '../forecast-outlook';
+import { counted, listed } from '@/lib/text/words';
+import { expectedPolicy, traitsOf } from '../clients';
+import { tallyOf } from '../forecast-tally';
+import { explanationOf } from '../forecast-words';
 import { retained, type PartitionRow, type Position } from '../position';
+import type { Profile } from '../profile';
 import { sumKnown } from '../values';
 import { evidenceOf, namePartitions, topicsOf, type Finding, type FindingAction } from './finding';
 import type { FindingRule, Subject } from './subject';
@@ -9,30 +12,38 @@ function rowsAt({ rows }: Subject, position: Position): PartitionRow[] {
   return rows.filter((row) => row.position === position);
 }
 
-/** What the next start does to these partitions: under the declared policy, or else under the risky one. */
+function policyLead(profile: Profile): string {
+  const expected = expectedPolicy(profile);
+  if (expected === null) return 'Its policy is not declared. Under latest, its next start';
+  return expected.basis === 'declared'
+    ? `Its policy is ${expected.policy}: on its next start it`
+    : `Its policy is not declared. Under ${expected.policy}, the default of ${traitsOf(profile).name}, its next start`;
+}
+
+/** What the next start does to these partitions: under the expected policy, or else under the risky one. */
 function consequence({ profile }: Subject, rows: readonly PartitionRow[]): string {
-  const outlook = outlookFor(rows, profile.policy ?? 'latest', profile);
-  const lead = profile.policy
-    ? `Its policy is ${profile.policy}: on its next start it`
-    : 'Its policy is not declared. Under latest, its next start';
-  switch (outlook.outcome) {
-    case 'skips':
-      return `${lead} silently skips up to ${counted(outlook.skips, 'record')} still retained there.`;
-    case 'fails':
-      return `${lead} fails.`;
-    case 'reads':
-      return `${lead} reads the ${formatCount(outlook.reads)} retained there, and skips nothing.`;
-    default:
-      return outlook.explanation;
+  const policy = expectedPolicy(profile)?.policy ?? 'latest';
+  const tally = tallyOf(rows, policy, profile);
+  const { outcome, skips, reads, failures, unknown } = tally;
+  const lead = policyLead(profile);
+  if (outcome === 'fails') return `${lead} fails there: ${listed([...failures.keys()])}.`;
+  if (outcome === 'skips') {
+    const more = unknown.length > 0 ? `, and perhaps more on ${listed(unknown)}` : '';
+    return `${lead} silently skips up to ${counted(skips, 'record')} still retained there${more}.`;
   }
+  if (tally.reset.length < rows.length) return explanationOf(tally, policy);
+  return reads === 0n
+    ? `${lead} finds nothing there to read or to skip.`
+    : `${lead} reads up to ${counted(reads, 'record')} retained there, and skips none of them.`;
 }
 
 function repair(
-  { group }: Subject,
+  { group, profile }: Subject,
   rows: readonly PartitionRow[],
   label: string,
   only: string,
-): FindingAction {
+): FindingAction | null {
+  if (traitsOf(profile).checkpointsDecide) return null;
   return {
     label,
     page: '/reset',
@@ -63,13 +74,23 @@ function beyondEnd(subject: Subject): Finding | null {
     rows.map(({ commit, log }) => (commit && log.end !== null ? commit.offset - log.end : null)),
   );
   if (excess === null) return null;
+  // A client that checks epochs notices a commit from any epoch but the present one, however the log grows.
+  const { validatesEpochs, checkpointsDecide } = traitsOf(subject.profile);
+  const unnoticed = rows.some(
+    ({ commit, log }) =>
+      !validatesEpochs || commit?.leaderEpoch === null || commit?.leaderEpoch === log.leaderEpoch,
+  );
+  const ifItGrows =
+    unnoticed && !checkpointsDecide
+      ? ' If the log grows past the commit first, all before it is skipped under any policy.'
+      : '';
   return {
     kind: 'beyond-end',
     severity: 'critical',
     group: subject.group.id,
     label: 'Beyond the end',
     message: `${subject.group.id} has committed ${counted(excess, 'offset')} beyond the end of ${namePartitions(rows)}.`,
-    detail: `${consequence(subject, rows)} If the log grows past the commit first, all before it is skipped under any policy.`,
+    detail: consequence(subject, rows) + ifItGrows,
     evidence: evidenceOf(rows, excess),
     action: repair(subject, rows, 'Preview the repair', 'out-of-range'),
   };
@@ -83,7 +104,11 @@ function neverCommitted(subject: Subject): Finding | null {
   const contents =
     held === 0n ? 'no records' : held === null ? 'records' : `up to ${counted(held, 'record')}`;
   // Most clients commit a partition only once it has given a record, so an empty one is ordinary.
-  const harmless = held === 0n || subject.profile.policy === 'earliest';
+  const { profile } = subject;
+  const policy = expectedPolicy(profile)?.policy ?? 'latest';
+  const { checkpointsDecide } = traitsOf(profile);
+  const neverCommits = profile.commits === 'never';
+  const harmless = held === 0n || policy === 'earliest' || neverCommits || checkpointsDecide;
   return {
     kind: 'never-committed',
     severity: harmless ? 'info' : 'warning',
@@ -91,11 +116,43 @@ function neverCommitted(subject: Subject): Finding | null {
     label: 'Never committed',
     message: `${subject.group.id} has no commit on ${namePartitions(rows)}, which ${held === null ? 'may hold' : rows.length === 1 ? 'holds' : 'hold'} ${contents}.`,
     detail:
-      held === 0n && subject.profile.policy !== 'none'
+      held === 0n && policy === 'latest' && !checkpointsDecide
         ? 'Under latest, records that arrive there while it is stopped are skipped.'
         : consequence(subject, rows),
     evidence: evidenceOf(rows, held),
-    action: repair(subject, rows, 'Seed the commits', 'uncommitted'),
+    // A consumer that never commits would go back to a seeded commit at every start.
+    action: neverCommits ? null : repair(subject, rows, 'Seed the commits', 'uncommitted'),
+  };
+}
+
+/** A commit that looks valid by its offset, but that the client will not resume at. */
+function staleEpoch(subject: Subject): Finding | null {
+  const { group, profile } = subject;
+  if (!traitsOf(profile).validatesEpochs) return null;
+  const rows = subject.rows.filter(({ position, commit }) => {
+    if (position !== 'in-range' || commit?.epochEnd === undefined) return false;
+    return commit.epochEnd === 'undefined-epoch' || commit.epochEnd < commit.offset;
+  });
+  if (rows.length === 0) return null;
+  const { resumed, unknown, stalled } = tallyOf(rows, 'earliest', profile);
+  if (resumed.length + unknown.length === rows.length) return null;
+  return {
+    kind: 'leader-epoch',
+    severity: stalled.length > 0 ? 'critical' : 'warning',
+    group: group.id,
+    label: 'Epoch mismatch',
+    message: `${group.id} has a commit whose leader epoch does not match the log on ${namePartitions(rows)}.`,
+    detail: consequence(subject, rows),
+    evidence: evidenceOf(rows, null),
+    // A reset writes no epoch, which ends a stall. After a truncation the epoch is what saves the records.
+    action:
+      stalled.length === rows.length
+        ? {
+            label: 'Commit without the epoch',
+            page: '/reset',
+            params: { group: group.id, topic: topicsOf(rows), mode: 'current' },
+          }
+        : null,
   };
 }
 
@@ -119,4 +176,10 @@ function unreadable(subject: Subject): Finding | null {
 }
 
 /** What one scan shows from positions alone. */
-export const positionRules: readonly FindingRule[] = [retentionGap, beyondEnd, neverCommitted, unreadable];
+export const positionRules: readonly FindingRule[] = [
+  retentionGap,
+  beyondEnd,
+  staleEpoch,
+  neverCommitted,
+  unreadable,
+];

@@ -1,0 +1,87 @@
+import { InvalidArgumentError, type Command } from 'commander';
+import type { z } from 'zod';
+import { Failure } from '@/lib/errors';
+import { checkStart, type Check } from '@/lib/offsets/check';
+import { expectedPolicy, traitsOf } from '@/lib/offsets/clients';
+import { CLIENTS, type Profile } from '@/lib/offsets/profile';
+import { PROFILE_FIELDS, topicNameSchema } from '@/lib/offsets/profile-fields';
+import { isoTime } from '@/lib/text/time';
+import { clusterCommand, collect, fromOption, withCluster, type ClusterOptions } from '../cluster-options';
+import { EXIT } from '../exit-status';
+import { printJson, printLines } from '../output';
+
+interface CheckOptions
+  extends ClusterOptions, Partial<Pick<Profile, 'policy' | 'client' | 'isolation' | 'pattern'>> {
+  group: string;
+  topic?: string[];
+}
+
+function parsedBy<Value>(schema: z.ZodType<Value, string>): (text: string) => Value {
+  return (text) => {
+    const { data, error } = schema.safeParse(text);
+    if (error) throw new InvalidArgumentError(error.issues.map(({ message }) => message).join('. '));
+    return data;
+  };
+}
+
+function oneGroup(id: string, earlier: string | undefined): string {
+  // Keeping only the last would pass a gate that never looked at the first.
+  if (earlier !== undefined) throw new InvalidArgumentError('Check one group at a time.');
+  if (id === '') throw new InvalidArgumentError('Expected the id of a group.');
+  return id;
+}
+
+export function checkCommand(): Command {
+  const { policy, client, isolation, pattern } = PROFILE_FIELDS;
+  return clusterCommand('check')
+    .description('a deploy gate: exit 1 if starting now would skip, has lost, would fail or cannot be known')
+    .requiredOption('--group <id>', 'the group, which need not exist yet', oneGroup)
+    .option('--topic <name>', 'a topic that it will read; may be repeated', (name, earlier?: string[]) =>
+      collect(parsedBy(topicNameSchema)(name), earlier),
+    )
+    .option('--pattern <regex>', 'the pattern that it will subscribe to', parsedBy(pattern))
+    .option('--policy <policy>', 'earliest, latest, none or by_duration:PT1H', parsedBy(policy))
+    .option('--client <client>', `${CLIENTS.join(', ')} (default: java)`, parsedBy(client))
+    .option(
+      '--isolation <level>',
+      "read_committed or read_uncommitted (default: the client's)",
+      parsedBy(isolation),
+    )
+    .addOption(fromOption())
+    .addHelpText('after', "\nWhat the flags leave out comes from the group's profile.")
+    .action(check);
+}
+
+async function check(options: CheckOptions): Promise<void> {
+  const { group, topic: topics, pattern, policy, client, isolation } = options;
+  const given = { topics, pattern, policy, client, isolation };
+  const assessment = await withCluster(options, 'read', ({ reader }) => reader.read([group], given));
+  const { knowledge, snapshot } = assessment;
+  const profile = knowledge.profileOf(group);
+  if (profile.policy === null) throw noPolicy(group, profile);
+
+  const only = pattern === undefined ? topics : knowledge.declaredTopicsOf(group);
+  const result = checkStart(assessment, { group, policy: profile.policy, only });
+  process.exitCode = result.passed ? EXIT.done : EXIT.refused;
+  if (options.json) await printJson({ scannedAt: isoTime(snapshot.scannedAt), ...result });
+  else await printLines(checkText(result));
+}
+
+function noPolicy(group: string, profile: Profile): Failure {
+  const fallback = expectedPolicy(profile)?.policy;
+  const hint = fallback ? ` Left unset, ${traitsOf(profile).name} uses ${fallback}.` : '';
+  const message = `No policy is declared for ${group}, and no broker knows it. Give --policy, or declare it in the group's profile.${hint}`;
+  return new Failure('bad-input', 'no-policy', message);
+}
+
+function checkText({ passed, reasons, exists, outlook, group }: Check): string[] {
+  const { policy, headline, explanation } = outlook;
+  const name = exists ? group.id : `${group.id} (a new group)`;
+  const forecast = `Under ${policy}, with ${traitsOf(group.profile).name}: ${headline}. ${explanation}`;
+  return [
+    passed ? `PASS: ${name} can start now.` : `FAIL: ${name} should not start now.`,
+    ...reasons.map(({ message }) => `- ${message}`),
+    ...(group.partitions.length > 0 ? ['', forecast] : []),
+    ...group.findings.map(({ severity, message }) => `${severity.toUpperCase()}: ${message}`),
+  ];
+}

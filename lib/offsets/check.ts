@@ -1,0 +1,126 @@
+import { z } from 'zod';
+import { counted, listed } from '@/lib/text/words';
+import { subjectOf, summarise, type Assessment } from './assessment';
+import { namePartitions } from './findings/finding';
+import type { Subject } from './findings/subject';
+import { outlookFor, outlookSchema } from './forecast-outlook';
+import { tallyOf } from './forecast-tally';
+import { groupViewSchema, viewSubject } from './group-view';
+import type { Policy } from './profile';
+import { keepsCommits } from './rows';
+import type { GroupState } from './snapshot';
+import { sumKnown } from './values';
+
+const reasonSchema = z.object({
+  code: z.enum(['has-lost', 'would-fail', 'would-skip', 'would-stall', 'unknown']),
+  message: z.string(),
+});
+type Reason = z.output<typeof reasonSchema>;
+
+/** Whether a group may start now. It passes when there is no reason against it. */
+export const checkSchema = z.object({
+  passed: z.boolean(),
+  reasons: z.array(reasonSchema),
+  exists: z.boolean(),
+  outlook: outlookSchema,
+  group: groupViewSchema,
+});
+export type Check = z.output<typeof checkSchema>;
+
+export interface CheckRequest {
+  group: string;
+  policy: Policy;
+  /** Only these of its topics, whatever else it has commits on. */
+  only?: readonly string[];
+}
+
+export function checkStart({ snapshot, knowledge }: Assessment, request: CheckRequest): Check {
+  const existing = snapshot.groups.get(request.group);
+  const whole = subjectOf(existing ?? absentGroup(request.group), snapshot, knowledge);
+  const subject = request.only ? narrowed(whole, new Set(request.only)) : whole;
+  const reasons = [
+    ...losses(subject),
+    ...harms(subject, request.policy),
+    ...doubts(subject, existing !== undefined).map((message): Reason => ({ code: 'unknown', message })),
+  ];
+  return {
+    passed: reasons.length === 0,
+    reasons,
+    exists: existing !== undefined,
+    outlook: outlookFor(subject.rows, request.policy, subject.profile),
+    group: viewSubject(subject, summarise(subject)),
+  };
+}
+
+/** As Kafka describes a group that does not exist. */
+function absentGroup(id: string): GroupState {
+  return {
+    id,
+    state: 'Dead',
+    type: 'classic',
+    protocolType: '',
+    assignor: null,
+    coordinator: null,
+    members: [],
+    commits: [],
+    problem: null,
+  };
+}
+
+function narrowed(subject: Subject, topics: ReadonlySet<string>): Subject {
+  return { ...subject, rows: subject.rows.filter(({ topic }) => topics.has(topic)), leftovers: [] };
+}
+
+function losses({ rows }: Subject): Reason[] {
+  const behind = rows.filter(({ position }) => position === 'below-start');
+  const lost = sumKnown(behind.map((row) => row.lost));
+  if (lost === null) return [];
+  const message = `It has lost up to ${counted(lost, 'record')} to retention on ${namePartitions(behind)}.`;
+  return [{ code: 'has-lost', message }];
+}
+
+function harms({ rows, profile }: Subject, policy: Policy): Reason[] {
+  const { failures, skipping, skips, stalled, stallReason, unknown, unknownReason } = tallyOf(
+    rows,
+    policy,
+    profile,
+  );
+  const reasons = [...failures].map(([error, names]): Reason => ({
+    code: 'would-fail',
+    message: `It would fail on ${listed(names)}: ${error}.`,
+  }));
+  if (skipping.length > 0) {
+    const message = `It would skip up to ${counted(skips, 'record')} on ${listed(skipping)}.`;
+    reasons.push({ code: 'would-skip', message });
+  }
+  if (stalled.length > 0) {
+    reasons.push({ code: 'would-stall', message: `It would stall on ${listed(stalled)}. ${stallReason}` });
+  }
+  if (unknown.length > 0) {
+    reasons.push({
+      code: 'unknown',
+      message: `Its start on ${listed(unknown)} cannot be known. ${unknownReason}`,
+    });
+  }
+  return reasons;
+}
+
+/** What no row can show, because the row itself is missing. */
+function doubts({ group, profile, rows, snapshot }: Subject, exists: boolean): string[] {
+  if (group.problem) return rows.length > 0 ? [] : [`The group could not be read. ${group.problem.message}`];
+  if (!keepsCommits(group))
+    return ['The id belongs to a group that keeps no commits, such as a share group.'];
+  const [scanProblem] = snapshot.problems;
+  if (!exists && scanProblem) return [`The group was not found, but may exist. ${scanProblem.message}`];
+  const missing = profile.topics.filter((topic) => !snapshot.topics.get(topic)?.partitions.length);
+  if (missing.length > 0) {
+    return [
+      `No partition of ${listed(missing)} was found. A topic that this principal may not describe looks the same.`,
+    ];
+  }
+  if (rows.length > 0) return [];
+  if (profile.pattern !== null) return [`No topic matches the pattern ${profile.pattern}.`];
+  return [
+    `${exists ? 'It has no commits' : 'The group does not exist'}, and no topic is given or declared for it.`,
+  ];
+}
