@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { Failure } from '@/lib/errors';
 import { version } from '@/package.json';
+import { checkCommand } from './commands/check';
 import { describeCommand } from './commands/describe';
 import { serveCommand } from './commands/serve';
 import { snapshotCommand } from './commands/snapshot';
@@ -13,7 +14,7 @@ const program = new Command('offsetscope')
   .showHelpAfterError('Add --help to see the flags.')
   .exitOverride();
 
-for (const command of [serveCommand(), describeCommand(), snapshotCommand()]) {
+for (const command of [serveCommand(), describeCommand(), snapshotCommand(), checkCommand()]) {
   program.addCommand(command.copyInheritedSettings(program));
 }
 

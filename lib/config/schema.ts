@@ -2,12 +2,14 @@ import { z } from 'zod';
 import { durationSchema } from '@/lib/offsets/values';
 import { connectionSchema } from './connection';
 import { guardsSchema } from './guards';
+import { profilesSchema } from './profiles';
 import { secretSchema } from './secret';
 
 export const clusterSchema = connectionSchema.extend({
   name: z.string().regex(/^\w[\w.-]{0,99}$/, 'Expected letters, digits, dots, dashes and underscores'),
   allowWrites: z.boolean().default(false),
   guards: guardsSchema.prefault({}),
+  profiles: profilesSchema,
 });
 
 export const intervalSchema = durationSchema.refine(
