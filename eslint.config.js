@@ -3,7 +3,17 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 const entryPoints = ['cli', 'server'];
-const services = ['alerts', 'auth', 'collector', 'history', 'metrics', 'profiles', 'resets', 'runtime'];
+const services = [
+  'alerts',
+  'auth',
+  'clocks',
+  'collector',
+  'history',
+  'metrics',
+  'profiles',
+  'resets',
+  'runtime',
+];
 const adapters = ['config', 'formats', 'kafka', 'projections', 'store'];
 const serverSide = [...entryPoints, ...services, ...adapters];
 

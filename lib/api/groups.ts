@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { groupSummarySchema } from '@/lib/offsets/assessment';
-import { findingSchema } from '@/lib/offsets/findings/finding';
+import { findingSchema, SEVERITIES } from '@/lib/offsets/findings/finding';
 import { GROUP_FILTERS, GROUP_SORTS } from '@/lib/offsets/group-list';
 import { groupViewSchema } from '@/lib/offsets/group-view';
 import { instantSchema } from '@/lib/offsets/values';
@@ -45,6 +45,7 @@ export const listFindings = {
     findings: z.array(findingSchema),
     next: z.string().nullable(),
     total: z.int(),
+    severityCounts: z.record(z.enum(SEVERITIES), z.int()),
     groupCount: z.int(),
     groupsNeedingAttention: z.int().describe('Groups with a warning or worse'),
   }),

@@ -84,3 +84,9 @@ export function worstFirst(a: Finding, b: Finding): number {
 function dueTime({ dueAt }: Finding): number {
   return dueAt === undefined ? Infinity : Date.parse(dueAt);
 }
+
+export function countBySeverity(findings: readonly Finding[]): Record<Severity, number> {
+  const counts = { critical: 0, warning: 0, info: 0 };
+  for (const { severity } of findings) counts[severity] += 1;
+  return counts;
+}

@@ -1,4 +1,5 @@
 import { getGroup, listFindings, listGroups } from '@/lib/api/groups';
+import { countBySeverity } from '@/lib/offsets/findings/finding';
 import { needsAttention, selectGroups } from '@/lib/offsets/group-list';
 import { viewGroup } from '@/lib/offsets/group-view';
 import { isoTime } from '@/lib/text/time';
@@ -26,6 +27,7 @@ export const groupRoutes = [
       findings: page,
       next,
       total: findings.length,
+      severityCounts: countBySeverity(findings),
       groupCount: groups.size,
       groupsNeedingAttention: [...groups.values()].filter(needsAttention).length,
     };
