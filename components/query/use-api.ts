@@ -13,7 +13,8 @@ import { apiUrl, callApi, type ApiRequest } from '@/lib/api/call';
 import type { Endpoint, ResponseOf } from '@/lib/api/endpoint';
 import { toJson } from '@/lib/text/escapes';
 
-const LIVE = 'live';
+/** Begins the key of each query that follows the scans. */
+export const LIVE = 'live';
 
 export interface ApiQueryOptions {
   enabled?: boolean;

@@ -8,6 +8,7 @@ import { Badge } from '@/components/ui/badge';
 import { Select } from '@/components/ui/field';
 import type { ClusterInfo } from '@/lib/api/clusters';
 import { pageUrl } from '@/lib/text/links';
+import { Jump } from './jump';
 import { Nav, useSectionPage } from './nav';
 import { ScanStatus } from './scan-status';
 import type { Theme } from './theme';
@@ -34,6 +35,7 @@ export function Header({ cluster, clusters, serverError, theme }: HeaderProps): 
         {cluster && <ClusterSwitcher current={cluster.name} clusters={clusters} />}
         {cluster && <Nav />}
         <div className="flex grow items-center justify-end gap-3">
+          {cluster?.health.scannedAt && <Jump />}
           {cluster && <ScanStatus cluster={cluster} serverError={serverError} />}
           {cluster && (
             <Badge

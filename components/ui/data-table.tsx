@@ -1,7 +1,7 @@
 'use client';
 
 import clsx from 'clsx';
-import { useRef, type CSSProperties, type ReactNode } from 'react';
+import { useEffect, useRef, type CSSProperties, type ReactNode } from 'react';
 import { CARD } from './card';
 import { cellClass, HeaderCell, minimumWidth, type Column, type Sorting } from './table-columns';
 import { useVisibleRows } from './use-visible-rows';
@@ -18,13 +18,16 @@ interface DataTableProps<Row> {
   sorting?: Sorting;
   /** Told the index of the first row in view, so that the caller can load the rows around it. */
   onScrollToRow?: (index: number) => void;
+  /** Names the filters and the order; when it changes, the table goes back to its first row. */
+  view?: string;
 }
 
 /** A real table that keeps only the rows in view in the page. Its columns never move as numbers change. */
 export function DataTable<Row>(props: DataTableProps<Row>): ReactNode {
-  const { label, columns, rows, rowKey, rowClassName, sorting, onScrollToRow } = props;
+  const { label, columns, rows, rowKey, rowClassName, sorting, onScrollToRow, view } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const { indexes, before, after, windowed, measure } = useVisibleRows(scroller, rows.length, onScrollToRow);
+  useEffect(() => void scroller.current?.scrollTo({ top: 0 }), [view]);
   const widths = {
     '--narrow': `${minimumWidth(columns.filter(({ secondary }) => !secondary))}px`,
     '--wide': `${minimumWidth(columns)}px`,

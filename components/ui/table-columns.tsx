@@ -28,6 +28,12 @@ export interface Sorting {
   onChange: (value: string | null) => void;
 }
 
+/** Room for the longest of these, since a number that is cut is a wrong one. It grows three digits at a time. */
+export function numberWidth(values: readonly (bigint | null)[]): number {
+  const digits = values.reduce((most, value) => Math.max(most, String(value ?? 0).length), 6);
+  return 34 + 32 * Math.ceil(digits / 3);
+}
+
 export function minimumWidth<Row>(columns: readonly Column<Row>[]): number {
   return columns.reduce((sum, { width }) => sum + width, 0);
 }

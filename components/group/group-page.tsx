@@ -1,0 +1,86 @@
+'use client';
+
+import { useQueryState } from 'nuqs';
+import type { ReactNode } from 'react';
+import { useCluster } from '@/components/query/cluster';
+import { hasStatus, QueryView } from '@/components/query/query-view';
+import { useApiQuery } from '@/components/query/use-api';
+import { FindingList } from '@/components/triage/finding-list';
+import { ButtonLink } from '@/components/ui/links';
+import { Name } from '@/components/ui/name';
+import { Notice } from '@/components/ui/notice';
+import { Empty, PagePanel } from '@/components/ui/states';
+import { getGroup } from '@/lib/api/groups';
+import type { GroupView } from '@/lib/offsets/group-view';
+import { GroupHeader } from './group-header';
+import { GroupStats } from './group-stats';
+import { Members } from './members';
+import { Outlooks } from './outlooks';
+import { Partitions } from './partitions';
+
+export function GroupPage({ id }: { id: string }): ReactNode {
+  const { name: cluster } = useCluster();
+  const query = useApiQuery(getGroup, { cluster, query: { id } });
+  if (!hasStatus(query.error, 404)) {
+    return (
+      <QueryView query={query} what="the group">
+        {({ group }) => <Group group={group} />}
+      </QueryView>
+    );
+  }
+  return (
+    <PagePanel
+      title={
+        <>
+          There is no group <Name>{id}</Name> on {cluster}
+        </>
+      }
+    >
+      <p className="text-muted">
+        It may not have started yet, its commits may have expired, or offsetscope’s Kafka user may not be
+        allowed to see it. A consumer that starts with this id and finds no commits follows its reset policy
+        on every partition.
+      </p>
+      <div className="flex flex-wrap gap-2">
+        <ButtonLink page="/groups" params={{ search: id }}>
+          Search the groups
+        </ButtonLink>
+      </div>
+    </PagePanel>
+  );
+}
+
+function Group({ group }: { group: GroupView }): ReactNode {
+  const [policy, setPolicy] = useQueryState('policy');
+  const outlook = group.outlooks.find(({ key }) => key === policy) ?? group.outlooks[0];
+  return (
+    <>
+      <GroupHeader group={group} />
+      {group.findings.length > 0 && <FindingList findings={group.findings} ownPage />}
+      {group.keepsCommits ? <GroupStats group={group} /> : <WithoutCommits group={group} />}
+      {outlook && <Outlooks group={group} chosen={outlook} onChoose={(key) => void setPolicy(key)} />}
+      {group.partitions.length > 0 && <Partitions group={group} outlook={outlook} />}
+      {group.keepsCommits && !group.problem && group.partitions.length === 0 && (
+        <Empty title="No partitions are known">
+          The group has no commit, and no member holds or subscribes to a partition. Declare the topics that
+          it reads in its profile to see what it will do when it starts.
+        </Empty>
+      )}
+      {group.members.length > 0 && <Members group={group} />}
+    </>
+  );
+}
+
+function WithoutCommits({ group }: { group: GroupView }): ReactNode {
+  return group.type === 'share' ? (
+    <Notice title="This is a share group">
+      Its members acknowledge records one by one and commit no offsets, so positions, reset policies and
+      resets do not apply here. Kafka’s <code>kafka-share-groups</code> shows and moves its progress.
+    </Notice>
+  ) : (
+    <Notice title="This group is not a consumer">
+      It uses Kafka’s group membership with the protocol <Name>{group.protocolType}</Name>, and commits no
+      offsets.
+    </Notice>
+  );
+}

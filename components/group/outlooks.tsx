@@ -1,0 +1,113 @@
+'use client';
+
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { useCluster } from '@/components/query/cluster';
+import { Badge } from '@/components/ui/badge';
+import { CARD } from '@/components/ui/card';
+import { Section } from '@/components/ui/headings';
+import { ButtonLink } from '@/components/ui/links';
+import { Notice } from '@/components/ui/notice';
+import { TONE_TEXT, type Tone } from '@/components/ui/tone';
+import { traitsOf } from '@/lib/offsets/clients';
+import type { Outlook } from '@/lib/offsets/forecast-outlook';
+import type { GroupView } from '@/lib/offsets/group-view';
+
+const OUTCOME_TONES: Record<Outlook['outcome'], Tone> = {
+  resumes: 'good',
+  reads: 'good',
+  skips: 'warning',
+  waits: 'warning',
+  fails: 'danger',
+  unknown: 'neutral',
+};
+
+interface OutlooksProps {
+  group: GroupView;
+  chosen: Outlook;
+  onChoose: (key: Outlook['key']) => void;
+}
+
+export function Outlooks({ group, chosen, onChoose }: OutlooksProps): ReactNode {
+  const { source } = useCluster();
+  const { id, outlooks, notes, profile, members } = group;
+  const replay = source === 'live' && (
+    <ButtonLink page="/reset" params={{ group: id, mode: 'earliest' }} size="sm">
+      Preview a replay
+    </ButtonLink>
+  );
+  return (
+    <Section
+      title={members.length > 0 ? 'If it restarts now' : 'If it starts now'}
+      controls={
+        profile.policy === null && (
+          <span className="text-xs text-muted">
+            No policy is declared, and Kafka does not know which one the consumer uses.
+          </span>
+        )
+      }
+    >
+      <div
+        role="radiogroup"
+        aria-label="Policy to mark on the rulers"
+        className="grid gap-3 md:auto-cols-fr md:grid-flow-col"
+      >
+        {outlooks.map((outlook) => (
+          <OutlookCard
+            key={outlook.key}
+            outlook={outlook}
+            client={traitsOf(profile).name}
+            checked={outlook.key === chosen.key}
+            onChoose={() => onChoose(outlook.key)}
+          />
+        ))}
+      </div>
+      {notes.map(({ kind, message }) => (
+        <Notice key={message} tone="neutral" action={kind === 'policy-has-no-effect' && replay}>
+          {message}
+        </Notice>
+      ))}
+    </Section>
+  );
+}
+
+interface OutlookCardProps {
+  outlook: Outlook;
+  client: string;
+  checked: boolean;
+  onChoose: () => void;
+}
+
+function OutlookCard({ outlook, client, checked, onChoose }: OutlookCardProps): ReactNode {
+  const { key, policy, basis, setting, outcome, partial, headline, explanation } = outlook;
+  return (
+    <label
+      className={clsx(
+        CARD,
+        'flex min-w-0 cursor-pointer flex-col gap-0.5 px-4 py-3 wrap-anywhere',
+        checked ? 'border-accent ring-1 ring-accent' : 'hover:border-line-strong',
+      )}
+    >
+      <span className="flex flex-wrap items-center gap-x-2.5 font-semibold">
+        {policy}
+        {basis && (
+          <Badge tone="accent">{basis === 'declared' ? 'Declared policy' : `Default in ${client}`}</Badge>
+        )}
+        {partial && outcome !== 'unknown' && <Badge tone="warning">Partial</Badge>}
+        <input
+          type="radio"
+          name="policy"
+          value={key}
+          checked={checked}
+          onChange={onChoose}
+          className="ml-auto size-3.5 accent-accent"
+        />
+      </span>
+      <span className={clsx('text-[1.375rem]/8 font-bold tracking-tight', TONE_TEXT[OUTCOME_TONES[outcome]])}>
+        {headline}
+      </span>
+      <span className="text-xs text-muted">{explanation}</span>
+      {setting && <code className="mt-auto pt-1 text-[0.6875rem] text-muted">{setting}</code>}
+    </label>
+  );
+}

@@ -1,0 +1,108 @@
+'use client';
+
+import { Fragment, type ReactNode } from 'react';
+import { useCluster } from '@/components/query/cluster';
+import { CopyButton } from '@/components/ui/copy-button';
+import { Count } from '@/components/ui/count';
+import { Dialog } from '@/components/ui/dialog';
+import { ButtonLink } from '@/components/ui/links';
+import { Name } from '@/components/ui/name';
+import { Notice } from '@/components/ui/notice';
+import { TONE_TEXT } from '@/components/ui/tone';
+import type { Outlook } from '@/lib/offsets/forecast-outlook';
+import type { GroupView, PartitionView } from '@/lib/offsets/group-view';
+import { partitionName } from '@/lib/offsets/snapshot';
+import { PositionBadge } from './group-labels';
+import { absentCommit, forecastWords, PartitionRuler } from './partition-forecast';
+
+interface DetailsProps {
+  group: GroupView;
+  row: PartitionView;
+  outlook?: Outlook;
+}
+
+type PartitionDialogProps = Omit<DetailsProps, 'row'> & { row?: PartitionView; onClose: () => void };
+
+export function PartitionDialog({ row, onClose, ...props }: PartitionDialogProps): ReactNode {
+  return (
+    <Dialog open={row !== undefined} title={row ? partitionName(row) : ''} onClose={onClose}>
+      {row && <Details row={row} {...props} />}
+    </Dialog>
+  );
+}
+
+function Exact({
+  name,
+  value,
+  absent = 'unknown',
+}: {
+  name: string;
+  value: bigint | null;
+  absent?: string;
+}): ReactNode {
+  return (
+    <span className="inline-flex items-center gap-1">
+      <Count value={value} absent={absent} />
+      {value !== null && (
+        <CopyButton
+          text={String(value)}
+          label={`Copy the ${name}`}
+          variant="ghost"
+          size="icon"
+          className="-my-1"
+        />
+      )}
+    </span>
+  );
+}
+
+function Details({ group, row, outlook }: DetailsProps): ReactNode {
+  const { source } = useCluster();
+  const holder = group.members.find(({ id }) => id === row.member);
+  const scope = { group: group.id, topic: `${row.topic}:${row.partition}` };
+  const facts: [string, ReactNode][] = [
+    ['Position', <PositionBadge key="" position={row.position} />],
+    ['Commit', <Exact key="" name="commit" value={row.committed} absent={absentCommit(row)} />],
+    ['Log start', <Exact key="" name="log start" value={row.logStart} />],
+    ['Last stable offset', <Exact key="" name="last stable offset" value={row.lastStable} />],
+    ['End', <Exact key="" name="end" value={row.end} />],
+    ['Commit’s leader epoch', row.leaderEpoch?.toString()],
+    ['Commit’s metadata', row.metadata && <Name>{row.metadata}</Name>],
+    ['Held by', holder && <Name>{`${holder.clientId} on ${holder.host}`}</Name>],
+    ...group.outlooks.map(({ key }): [string, ReactNode] => {
+      const forecast = row.forecast[key];
+      const words = forecast && forecastWords(forecast);
+      return [`Under ${key}`, words && <span className={TONE_TEXT[words.tone]}>{words.long}</span>];
+    }),
+  ];
+
+  return (
+    <>
+      {row.problem && <Notice tone="warning">{row.problem.message}</Notice>}
+      <PartitionRuler row={row} outlook={outlook} />
+      <dl className="grid grid-cols-[auto_1fr] gap-x-6 gap-y-2">
+        {facts
+          .filter(([, value]) => value)
+          .map(([term, value]) => (
+            <Fragment key={term}>
+              <dt className="text-muted">{term}</dt>
+              <dd className="min-w-0 wrap-anywhere">{value}</dd>
+            </Fragment>
+          ))}
+      </dl>
+      {source === 'live' && (
+        <div className="flex flex-wrap items-center gap-2 border-t pt-3">
+          <ButtonLink page="/reset" params={scope} variant="primary">
+            Reset this partition…
+          </ButtonLink>
+          {row.position === 'in-range' && row.lag !== 0n && (
+            <ButtonLink page="/reset" params={{ ...scope, mode: 'shift', value: '1' }}>
+              Skip one record…
+            </ButtonLink>
+          )}
+          <span className="text-xs text-muted">You see a preview first.</span>
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,128 @@
+'use client';
+
+import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import type { ReactNode } from 'react';
+import type { StretchKind } from '@/components/ruler/geometry';
+import { RulerLegend } from '@/components/ruler/ruler';
+import { DataTable } from '@/components/ui/data-table';
+import { Select } from '@/components/ui/field';
+import { Section } from '@/components/ui/headings';
+import { Segmented } from '@/components/ui/segmented';
+import type { Outlook } from '@/lib/offsets/forecast-outlook';
+import type { GroupView, PartitionView } from '@/lib/offsets/group-view';
+import type { Position } from '@/lib/offsets/position';
+import { partitionName } from '@/lib/offsets/snapshot';
+import { formatCount } from '@/lib/text/words';
+import { partitionColumns } from './partition-columns';
+import { PartitionDialog } from './partition-dialog';
+import { sortPartitions } from './partition-order';
+
+const VIEW = {
+  topic: parseAsString.withDefault(''),
+  show: parseAsStringLiteral(['all', 'problems']).withDefault('all'),
+  sort: parseAsString.withDefault(''),
+  details: parseAsString,
+};
+
+const EXTRA_STRETCHES: [StretchKind, Position[]][] = [
+  ['uncommitted', ['never-committed', 'beyond-end']],
+  ['beyond', ['beyond-end']],
+  ['unknown', ['unknown']],
+];
+
+function stretchesIn(rows: readonly PartitionView[]): StretchKind[] {
+  const present = new Set(rows.map(({ position }) => position));
+  return EXTRA_STRETCHES.filter(([, positions]) => positions.some((position) => present.has(position))).map(
+    ([kind]) => kind,
+  );
+}
+
+export function Partitions({ group, outlook }: { group: GroupView; outlook?: Outlook }): ReactNode {
+  const [view, setView] = useQueryStates(VIEW);
+  const read = group.partitions.filter(({ leftover }) => !leftover);
+  const leftovers = group.partitions.filter(({ leftover }) => leftover);
+  const topics = [...new Set(read.map(({ topic }) => topic))];
+  const topic = topics.includes(view.topic) ? view.topic : '';
+  const inTopic = topic === '' ? read : read.filter((row) => row.topic === topic);
+  const problems = inTopic.filter(({ position }) => position !== 'in-range');
+  const mixed = problems.length > 0 && problems.length < inTopic.length;
+  const rows = sortPartitions(mixed && view.show === 'problems' ? problems : inTopic, view.sort);
+  const onOpen = (details: string): void => void setView({ details });
+
+  const controls = (
+    <>
+      {topics.length > 1 && (
+        <Select
+          aria-label="Topic"
+          value={topic}
+          onChange={(event) => void setView({ topic: event.target.value })}
+        >
+          <option value="">All {formatCount(topics.length)} topics</option>
+          {topics.map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </Select>
+      )}
+      {mixed && (
+        <Segmented
+          label="Show"
+          size="sm"
+          value={view.show}
+          onChange={(show) => void setView({ show })}
+          options={[
+            { value: 'all', label: `All ${formatCount(inTopic.length)}` },
+            { value: 'problems', label: `Not in range ${formatCount(problems.length)}` },
+          ]}
+        />
+      )}
+    </>
+  );
+
+  return (
+    <>
+      {read.length > 0 && (
+        <Section
+          title="Partitions"
+          controls={controls}
+          aside={<RulerLegend also={stretchesIn(read)} marker={outlook && `where ${outlook.key} starts`} />}
+        >
+          <DataTable
+            label="Partitions"
+            columns={partitionColumns({ rows: read, outlook, onOpen })}
+            rows={rows}
+            rowKey={partitionName}
+            sorting={{ value: view.sort, onChange: (sort) => void setView({ sort }) }}
+            view={`${topic} ${view.show} ${view.sort}`}
+          />
+        </Section>
+      )}
+      {leftovers.length > 0 && (
+        <Section
+          title="Leftover commits"
+          controls={
+            <span className="text-xs text-muted">
+              No member reads these topics, so they are in no total or forecast above.
+            </span>
+          }
+        >
+          <DataTable
+            label="Leftover commits"
+            columns={partitionColumns({ rows: leftovers, onOpen })}
+            rows={leftovers}
+            rowKey={partitionName}
+          />
+        </Section>
+      )}
+      <PartitionDialog
+        group={group}
+        row={
+          view.details === null
+            ? undefined
+            : group.partitions.find((row) => partitionName(row) === view.details)
+        }
+        outlook={outlook}
+        onClose={() => void setView({ details: null })}
+      />
+    </>
+  );
+}
