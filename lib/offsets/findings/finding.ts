@@ -40,6 +40,7 @@ export const findingSchema = z.object({
   detail: z.string().describe('What follows from it'),
   lost: offsetSchema.optional().describe('At most this many records are gone already'),
   dueAt: instantSchema.optional().describe('The earliest time at which something is lost'),
+  since: instantSchema.optional().describe('When it happened; a later time is a new occurrence'),
   evidence: evidenceSchema,
   action: actionSchema.nullable(),
 });
