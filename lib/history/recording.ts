@@ -1,0 +1,44 @@
+import { messageOf } from '@/lib/errors';
+import type { Assessment } from '@/lib/offsets/assessment';
+import type { Runtime } from '@/lib/runtime/runtime';
+import { historyOf } from '@/lib/store/history-tables';
+import { Recorder } from './recorder';
+import type { LagInTimeGauge } from './sampling';
+
+/** Records every scan of every live cluster. Gives a function that waits for the write under way. */
+export function startRecording(runtime: Runtime, gauge?: LagInTimeGauge): () => Promise<void> {
+  const writes = new Map<string, Promise<void>>();
+  // Two configured names may lead to one cluster, which is recorded once.
+  const recordedAs = new Map<string, string>();
+
+  for (const { name, source, collector } of runtime.clusters.values()) {
+    if (source !== 'live') continue;
+    const log = runtime.log.child({ cluster: name });
+    let recorder: Recorder | undefined;
+    let failing = false;
+
+    const record = async (assessment: Assessment): Promise<void> => {
+      const at = Date.now();
+      const history = historyOf(runtime.store, assessment.snapshot.clusterId, name);
+      if ((recordedAs.get(history.cluster) ?? name) !== name) return;
+      recordedAs.set(history.cluster, name);
+      if (recorder?.history.cluster !== history.cluster) {
+        recorder = new Recorder(history, runtime.config.interval, gauge);
+      }
+      const errors: unknown[] = [];
+      await recorder.record(assessment, at).catch((error: unknown) => errors.push(error));
+      // Also after a failure, since this is what frees space in a full database.
+      await recorder.tidy(at).catch((error: unknown) => errors.push(error));
+      if (errors.length > 0 && !failing) log.error({ cause: messageOf(errors[0]) }, 'cannot keep history');
+      if (errors.length === 0 && failing) log.info('history is kept again');
+      failing = errors.length > 0;
+    };
+
+    collector.onScan((assessment) => {
+      if (!assessment) return recorder?.missed();
+      writes.set(name, record(assessment));
+      return writes.get(name);
+    });
+  }
+  return async () => void (await Promise.allSettled(writes.values()));
+}
