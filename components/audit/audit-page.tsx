@@ -1,0 +1,86 @@
+'use client';
+
+import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import type { ReactNode } from 'react';
+import { useCluster } from '@/components/query/cluster';
+import { QueryView } from '@/components/query/query-view';
+import { useApiQuery } from '@/components/query/use-api';
+import { useDebounced } from '@/components/query/use-debounced';
+import { DownloadLink } from '@/components/reset/download-link';
+import { Button } from '@/components/ui/button';
+import { PageHeader, Section } from '@/components/ui/headings';
+import { Empty } from '@/components/ui/states';
+import { apiUrl } from '@/lib/api/call';
+import { downloadAuditCsv, downloadAuditJson, listAudit } from '@/lib/api/plans';
+import { AUDITED_STATUSES, AuditFilters } from './audit-filters';
+import { AuditTable } from './audit-table';
+
+const PAGE_ROWS = 40;
+
+const AUDIT_PARAMS = {
+  group: parseAsString,
+  user: parseAsString,
+  status: parseAsStringLiteral(AUDITED_STATUSES),
+  since: parseAsString,
+  until: parseAsString,
+  cursor: parseAsString,
+};
+
+export function AuditPage(): ReactNode {
+  const cluster = useCluster().name;
+  const [{ cursor, ...filters }, setAddress] = useQueryStates(AUDIT_PARAMS);
+  const query = {
+    group: useDebounced(filters.group) ?? undefined,
+    user: useDebounced(filters.user) ?? undefined,
+    status: filters.status ?? undefined,
+    since: filters.since ?? undefined,
+    until: filters.until ?? undefined,
+  };
+  const audit = useApiQuery(
+    listAudit,
+    { cluster, query: { ...query, limit: PAGE_ROWS, cursor: cursor ?? undefined } },
+    { keepPrevious: true },
+  );
+  const filtered = Object.values(filters).some(Boolean);
+  const turnTo = (page: string | null): void => void setAddress({ cursor: page }, { history: 'push' });
+
+  return (
+    <>
+      <PageHeader title="Audit">Every attempt to change offsets on {cluster}, refusals too</PageHeader>
+      <AuditFilters filters={filters} onChange={(change) => void setAddress({ ...change, cursor: null })} />
+      <Section
+        title="Offset changes"
+        aside={
+          <>
+            <DownloadLink href={apiUrl(downloadAuditCsv, { cluster, query })}>Export CSV</DownloadLink>
+            <DownloadLink href={apiUrl(downloadAuditJson, { cluster, query })}>Export JSON</DownloadLink>
+          </>
+        }
+      >
+        <QueryView query={audit} what="the audit">
+          {({ entries, next }) => (
+            <>
+              {entries.length > 0 ? (
+                <AuditTable entries={entries} />
+              ) : filtered ? (
+                <Empty
+                  title="Nothing matches these filters"
+                  action={<Button onClick={() => void setAddress(null)}>Clear the filters</Button>}
+                />
+              ) : (
+                <Empty title="Nothing has been changed yet">
+                  Resets, deletions and undos made through offsetscope appear here, with the offsets that they
+                  replaced.
+                </Empty>
+              )}
+              <div className="flex justify-end gap-2 empty:hidden">
+                {cursor && <Button onClick={() => turnTo(null)}>Newest</Button>}
+                {next && <Button onClick={() => turnTo(next)}>Older</Button>}
+              </div>
+            </>
+          )}
+        </QueryView>
+      </Section>
+    </>
+  );
+}

@@ -1,0 +1,97 @@
+'use client';
+
+import { useState, type ReactNode } from 'react';
+import { StatusBadge } from '@/components/reset/status-badge';
+import { Badge } from '@/components/ui/badge';
+import { Button } from '@/components/ui/button';
+import { Count } from '@/components/ui/count';
+import { DataTable, type Column } from '@/components/ui/data-table';
+import { Dialog } from '@/components/ui/dialog';
+import { GroupLink, PageLink } from '@/components/ui/links';
+import { Name } from '@/components/ui/name';
+import { Time } from '@/components/ui/time';
+import type { AuditEntry } from '@/lib/offsets/plan/plan';
+import { OldOffsets } from './old-offsets';
+
+function What({ entry }: { entry: AuditEntry }): ReactNode {
+  return (
+    <div className="py-1">
+      <GroupLink id={entry.group} />
+      <div>
+        <PageLink page="/plan" params={{ id: entry.planId }} className="link">
+          {entry.summary}
+        </PageLink>
+      </div>
+      <div className="text-xs text-muted">
+        <p className="md:hidden">
+          <Time value={entry.at} /> by <Name>{entry.user}</Name>
+        </p>
+        {entry.reason && (
+          <p>
+            Reason: <Name>{entry.reason}</Name>
+          </p>
+        )}
+        {entry.status === 'refused' && entry.blockers.map(({ message }) => <p key={message}>{message}</p>)}
+      </div>
+    </div>
+  );
+}
+
+function Outcome({ entry }: { entry: AuditEntry }): ReactNode {
+  return (
+    <div className="flex flex-col items-start gap-1">
+      <StatusBadge status={entry.status} unsettled={entry.unsettled} />
+      {wrote(entry) && entry.undoneBy && <Badge>Undone</Badge>}
+      {entry.secondLook?.status === 'overwritten' && <Badge tone="danger">Overwritten</Badge>}
+    </div>
+  );
+}
+
+function wrote({ status }: AuditEntry): boolean {
+  return status === 'applied' || status === 'partial';
+}
+
+/** The plan's totals are what happened only if all of it was written, and a deletion has none. */
+function total(entry: AuditEntry, key: 'skips' | 'replays'): ReactNode {
+  const happened = entry.status === 'applied' && !entry.kind.startsWith('delete-');
+  return <Count value={happened ? entry.totals[key] : null} />;
+}
+
+export function AuditTable({ entries }: { entries: readonly AuditEntry[] }): ReactNode {
+  const [opened, setOpened] = useState<AuditEntry | null>(null);
+  const columns: Column<AuditEntry>[] = [
+    { header: 'When', width: 215, secondary: true, cell: ({ at }) => <Time value={at} /> },
+    { header: 'Who', width: 140, secondary: true, wrap: true, cell: ({ user }) => <Name>{user}</Name> },
+    { header: 'What', width: 220, grow: true, wrap: true, cell: (entry) => <What entry={entry} /> },
+    { header: 'Outcome', width: 136, cell: (entry) => <Outcome entry={entry} /> },
+    { header: 'Skipped', width: 130, numeric: true, secondary: true, cell: (entry) => total(entry, 'skips') },
+    {
+      header: 'Replayed',
+      width: 130,
+      numeric: true,
+      secondary: true,
+      cell: (entry) => total(entry, 'replays'),
+    },
+    {
+      header: 'Offsets',
+      hideHeader: true,
+      width: 125,
+      numeric: true,
+      secondary: true,
+      cell: (entry) =>
+        wrote(entry) && (
+          <Button size="sm" onClick={() => setOpened(entry)}>
+            Old offsets
+          </Button>
+        ),
+    },
+  ];
+  return (
+    <>
+      <DataTable label="Audit" rows={entries} rowKey={({ id }) => id} columns={columns} />
+      <Dialog open={opened !== null} onClose={() => setOpened(null)} title={opened?.summary ?? ''}>
+        {opened && <OldOffsets planId={opened.planId} />}
+      </Dialog>
+    </>
+  );
+}

@@ -1,0 +1,143 @@
+'use client';
+
+import { useMemo, useState, type ReactNode } from 'react';
+import { Ruler, RulerLegend } from '@/components/ruler/ruler';
+import { Count } from '@/components/ui/count';
+import { DataTable, type Column } from '@/components/ui/data-table';
+import { SearchInput } from '@/components/ui/field';
+import { Empty } from '@/components/ui/states';
+import type { Change, Plan } from '@/lib/offsets/plan/plan';
+import { partitionName } from '@/lib/offsets/snapshot';
+import { formatCount } from '@/lib/text/words';
+import { ChangeNotes, RecordTimes } from './change-cells';
+import { OffsetInput, type Editing } from './offset-input';
+
+const MOST_WITHOUT_SEARCH = 20;
+const DIGIT_WIDTH = 8.5;
+
+/** Wide enough for the longest offset: a number that is cut off is a wrong number. */
+export function offsetWidth(changes: readonly Change[]): number {
+  let largest = 9_999_999n;
+  for (const { from, to, end } of changes) {
+    for (const offset of [from, to, end]) if (offset !== null && offset > largest) largest = offset;
+  }
+  return Math.ceil(formatCount(largest).length * DIGIT_WIDTH) + 16;
+}
+
+function columnsOf({ status, changes }: Plan, width: number, editing: Editing | undefined): Column<Change>[] {
+  const pending = status === 'preview' || status === 'waiting';
+  const hasTimes = changes.some(({ fromTime, toTime }) => fromTime ?? toTime);
+  const times: Column<Change> = {
+    header: 'Time of the record',
+    width: 222,
+    secondary: true,
+    cell: (change) => <RecordTimes change={change} />,
+  };
+  return [
+    {
+      header: 'Partition',
+      width: 116,
+      grow: true,
+      wrap: true,
+      cell: (change) => (
+        <>
+          {partitionName(change)}
+          <div className="md:hidden">
+            <ChangeNotes change={change} />
+          </div>
+        </>
+      ),
+    },
+    {
+      header: pending ? 'Now' : 'Before',
+      width,
+      numeric: true,
+      cell: ({ from }) => <Count value={from} absent="no commit" className="text-muted" />,
+    },
+    {
+      header: pending || status === 'applied' ? 'After' : 'Target',
+      width: editing ? width + 40 : width,
+      numeric: true,
+      cell: (change) =>
+        editing ? (
+          <OffsetInput change={change} editing={editing} />
+        ) : (
+          <Count value={change.to} absent="no commit" />
+        ),
+    },
+    {
+      header: 'Position in the log',
+      hideHeader: true,
+      width: hasTimes ? 130 : 240,
+      secondary: true,
+      cell: ({ from, to, logStart, end }) => (
+        <Ruler committed={from} marker={to} logStart={logStart} end={end} />
+      ),
+    },
+    {
+      header: 'Will read',
+      width,
+      numeric: true,
+      secondary: true,
+      cell: ({ reads }) => <Count value={reads} />,
+    },
+    ...(hasTimes ? [times] : []),
+    {
+      header: 'Note',
+      width: 150,
+      grow: true,
+      wrap: true,
+      secondary: true,
+      cell: (change) => <ChangeNotes change={change} />,
+    },
+  ];
+}
+
+function mentions(change: Change, search: string): boolean {
+  const texts = [partitionName(change), ...change.notes.map(({ message }) => message)];
+  return texts.some((text) => text.toLowerCase().includes(search));
+}
+
+export function ChangesTable({ plan, editing }: { plan: Plan; editing?: Editing }): ReactNode {
+  const { changes } = plan;
+  const [typed, setTyped] = useState('');
+  const searchable = changes.length > MOST_WITHOUT_SEARCH;
+  const search = searchable ? typed.trim().toLowerCase() : '';
+  const width = useMemo(() => offsetWidth(changes), [changes]);
+  const rows = useMemo(
+    () =>
+      changes
+        .filter((change) => search === '' || mentions(change, search))
+        // After a partial write, the few that failed matter most.
+        .sort((a, b) => Number(a.result === 'written') - Number(b.result === 'written')),
+    [changes, search],
+  );
+
+  if (changes.length === 0) return <Empty title="No partition changes" />;
+  return (
+    <>
+      {searchable && (
+        <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
+          <SearchInput label="Find a partition or a note" value={typed} onChange={setTyped} />
+          {search !== '' && (
+            <span role="status" className="text-xs text-muted">
+              Showing {formatCount(rows.length)}. The plan still covers all {formatCount(changes.length)}.
+            </span>
+          )}
+        </div>
+      )}
+      <DataTable
+        label="Changes"
+        rows={rows}
+        rowKey={partitionName}
+        columns={columnsOf(plan, width, editing)}
+      />
+      <div className="max-md:hidden">
+        <RulerLegend
+          also={changes.some(({ from }) => from === null) ? ['uncommitted'] : []}
+          marker="new offset"
+        />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,27 @@
+'use client';
+
+import { Download } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { buttonClass } from '@/components/ui/button';
+import { apiUrl } from '@/lib/api/call';
+import { downloadPlan } from '@/lib/api/plans';
+import type { Plan } from '@/lib/offsets/plan/plan';
+
+export function DownloadLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
+  return (
+    <a href={href} download className={buttonClass()}>
+      <Download aria-hidden />
+      {children}
+    </a>
+  );
+}
+
+/** Absent when the file would have no row. */
+export function PlanDownload({ plan, offsets }: { plan: Plan; offsets: 'before' | 'after' }): ReactNode {
+  if (plan.changes.every(({ from, to }) => (offsets === 'before' ? from : to) === null)) return null;
+  return (
+    <DownloadLink href={apiUrl(downloadPlan, { cluster: plan.cluster, id: plan.id, query: { offsets } })}>
+      {offsets === 'before' ? 'Download old offsets' : 'Download CSV'}
+    </DownloadLink>
+  );
+}

@@ -1,0 +1,94 @@
+import { parseAsBoolean, parseAsNativeArrayOf, parseAsString, type inferParserType } from 'nuqs';
+import type { PlanRequest, Target } from '@/lib/offsets/plan/request';
+import type { TopicPartition } from '@/lib/offsets/snapshot';
+import type { QueryParams } from '@/lib/text/links';
+import { isoTime } from '@/lib/text/time';
+
+const text = parseAsString.withDefault('');
+const list = parseAsNativeArrayOf(parseAsString).withDefault([]);
+
+/** The reset page's address. Values stay as typed, so that a wrong one is explained and never replaced. */
+export const RESET_PARAMS = {
+  group: text,
+  /** `orders` or `orders:0,2` */
+  topic: list,
+  only: list,
+  mode: parseAsString.withDefault('earliest'),
+  value: text,
+  /** Of a time in `value` that names none. */
+  zone: parseAsString.withDefault('UTC'),
+  /** The cluster of the group in `value`, if it is another. */
+  source: text,
+  /** `orders:0=700`: a partition with a target of its own. */
+  set: list,
+  create: parseAsBoolean.withDefault(false),
+};
+export type ResetForm = inferParserType<typeof RESET_PARAMS>;
+
+export interface FormProps {
+  form: ResetForm;
+  onChange: (change: Partial<ResetForm>) => void;
+}
+
+export const ONLY_LABELS = { 'out-of-range': 'out of range', uncommitted: 'never committed' } as const;
+
+/** These name their partitions themselves, so they need no topic. */
+export function bringsItsScope(mode: string): boolean {
+  return mode === 'file' || mode === 'group' || mode === 'history';
+}
+
+export function splitAt(text: string, separator: string): [string, string] {
+  const at = text.indexOf(separator);
+  return at < 0 ? [text, ''] : [text.slice(0, at), text.slice(at + 1)];
+}
+
+export function editKey({ topic, partition }: TopicPartition): string {
+  return `${topic}:${partition}`;
+}
+
+/** What was typed into the preview's cells, by `editKey`. */
+export function editsOf({ set }: ResetForm): Map<string, string> {
+  return new Map(set.map((edit) => splitAt(edit, '=')));
+}
+
+export function withEdit({ set }: ResetForm, partition: TopicPartition, typed: string | null): string[] {
+  const prefix = `${editKey(partition)}=`;
+  const others = set.filter((edit) => !edit.startsWith(prefix));
+  return typed === null ? others : [...others, prefix + typed];
+}
+
+function valueOf(to: Target): string | undefined {
+  switch (to.mode) {
+    case 'offset':
+      return String(to.offset);
+    case 'shift':
+      return String(to.by);
+    case 'datetime':
+    case 'history':
+      return typeof to.time === 'number' ? isoTime(to.time) : to.time;
+    case 'duration':
+      return to.duration;
+    case 'group':
+      return to.group;
+    default:
+      return undefined;
+  }
+}
+
+/** The address that asks the same again. */
+export function paramsOf(request: PlanRequest): QueryParams {
+  const { group, action, topics, to, overrides } = request;
+  return {
+    group,
+    topic: topics.map(({ topic, partitions }) => (partitions ? `${topic}:${partitions.join(',')}` : topic)),
+    only: [
+      ...(request.onlyOutOfRange ? ['out-of-range'] : []),
+      ...(request.onlyUncommitted ? ['uncommitted'] : []),
+    ],
+    mode: to?.mode ?? action,
+    value: to && valueOf(to),
+    source: to?.mode === 'group' ? to.cluster : undefined,
+    set: overrides.map((edit) => `${editKey(edit)}=${edit.offset}`),
+    create: request.createGroup || undefined,
+  };
+}

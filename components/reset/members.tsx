@@ -1,0 +1,24 @@
+import type { ReactNode } from 'react';
+import { Name } from '@/components/ui/name';
+import type { Plan } from '@/lib/offsets/plan/plan';
+import { formatCount } from '@/lib/text/words';
+
+const MOST_NAMED = 8;
+
+/** Who has to stop before the plan can be applied. */
+export function Members({ members }: { members: Plan['members'] }): ReactNode {
+  if (members.length === 0) return null;
+  return (
+    <ul aria-label="Members still in the group" className="flex flex-col gap-0.5 text-xs wrap-anywhere">
+      {members.slice(0, MOST_NAMED).map(({ id, clientId, host }) => (
+        <li key={id} title={id}>
+          <b>
+            <Name>{clientId}</Name>
+          </b>{' '}
+          on {host.replace(/^\//, '')}
+        </li>
+      ))}
+      {members.length > MOST_NAMED && <li>and {formatCount(members.length - MOST_NAMED)} more</li>}
+    </ul>
+  );
+}

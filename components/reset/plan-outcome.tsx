@@ -1,0 +1,113 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { useCluster } from '@/components/query/cluster';
+import { useApiMutation } from '@/components/query/use-api';
+import { Button } from '@/components/ui/button';
+import { Notice } from '@/components/ui/notice';
+import { Failed } from '@/components/ui/states';
+import { Time, useNow } from '@/components/ui/time';
+import { cancelPlan } from '@/lib/api/plans';
+import type { Plan } from '@/lib/offsets/plan/plan';
+import { formatDuration } from '@/lib/text/time';
+import { counted, formatCount } from '@/lib/text/words';
+import { Members } from './members';
+
+/** What became of the plan, in a sentence. */
+export function PlanOutcome({ plan }: { plan: Plan }): ReactNode {
+  switch (plan.status) {
+    case 'preview':
+      return null;
+    case 'waiting':
+      return <Waiting plan={plan} />;
+    case 'cancelled':
+      return <Notice tone="neutral" title="Cancelled: nothing was written" />;
+    case 'refused':
+      return (
+        <Notice tone="danger" title="Refused: nothing was written">
+          {plan.blockers.map(({ message }) => (
+            <p key={message}>{message}</p>
+          ))}
+        </Notice>
+      );
+    case 'applied':
+    case 'partial':
+      return <Written plan={plan} />;
+  }
+}
+
+function Written({ plan }: { plan: Plan }): ReactNode {
+  const { status, unsettled, changes, secondLook } = plan;
+  if (unsettled) {
+    return (
+      <Notice tone="warning" title="The write has begun, and is not read back yet">
+        Until Kafka answers, any partition below may hold its old offset or its new one. Keep the group
+        stopped.
+      </Notice>
+    );
+  }
+  const written = changes.filter(({ result }) => result === 'written').length;
+  const overwritten = secondLook?.status === 'overwritten';
+  const all = counted(changes.length, 'partition');
+  return (
+    <>
+      {status === 'applied' ? (
+        <Notice tone={overwritten ? 'neutral' : 'good'} title={`Applied: ${all} written and read back`}>
+          {!overwritten && secondLook?.message}
+        </Notice>
+      ) : (
+        <Notice tone="warning" title={`Partial: ${formatCount(written)} of ${all} written`}>
+          The table says what happened to each of the others. An undo puts back those that were written.{' '}
+          {!overwritten && secondLook?.message}
+        </Notice>
+      )}
+      {overwritten && (
+        <Notice tone="danger" title="Something has overwritten it">
+          {secondLook.message}
+        </Notice>
+      )}
+    </>
+  );
+}
+
+function Countdown({ deadline }: { deadline: string }): ReactNode {
+  const left = Date.parse(deadline) - useNow();
+  return (
+    // Off, or a screen reader would announce every second.
+    <p role="timer" aria-live="off" className="tabular-nums">
+      It gives up in {formatDuration(left)}, at <Time value={deadline} />.
+    </p>
+  );
+}
+
+function Waiting({ plan }: { plan: Plan }): ReactNode {
+  const { name: cluster, session } = useCluster();
+  const cancel = useApiMutation(cancelPlan);
+  const { id, members, deadline } = plan;
+  return (
+    <>
+      <Notice
+        title={
+          members.length > 0
+            ? `Waiting for ${counted(members.length, 'member')} to leave`
+            : 'Waiting for the commits to stand still'
+        }
+        action={
+          session.canOperate && (
+            <Button busy={cancel.isPending} onClick={() => cancel.mutate({ cluster, id })}>
+              Cancel the plan
+            </Button>
+          )
+        }
+      >
+        <div className="flex flex-col gap-1.5">
+          <Members members={members} />
+          <p>Stop the consumers, and start them again once this page says that the plan is applied.</p>
+          {deadline && <Countdown deadline={deadline} />}
+          <p className="text-xs">{plan.whenStoppedRule}</p>
+        </div>
+      </Notice>
+      {cancel.error && <Failed title="The plan was not cancelled" error={cancel.error} />}
+    </>
+  );
+}

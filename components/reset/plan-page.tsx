@@ -1,0 +1,98 @@
+'use client';
+
+import { useRouter, useSearchParams } from 'next/navigation';
+import { useState, type ReactNode } from 'react';
+import { useCluster } from '@/components/query/cluster';
+import { QueryView } from '@/components/query/query-view';
+import { useApiMutation, useApiQuery } from '@/components/query/use-api';
+import { Button } from '@/components/ui/button';
+import { PageHeader } from '@/components/ui/headings';
+import { ButtonLink, GroupLink } from '@/components/ui/links';
+import { Notice } from '@/components/ui/notice';
+import { Failed, PagePanel } from '@/components/ui/states';
+import { getPlan, undoPlan } from '@/lib/api/plans';
+import type { Plan } from '@/lib/offsets/plan/plan';
+import { ApplyForm, NO_ANSWERS } from './apply-form';
+import { Checks } from './checks';
+import { paramsOf } from './form';
+import { NextSteps } from './next-steps';
+import { PlanLayout } from './plan-layout';
+import { PlanOutcome } from './plan-outcome';
+import { PlanRecord } from './plan-record';
+import { StatusBadge } from './status-badge';
+
+const POLL_MS = 1000;
+
+export function PlanPage(): ReactNode {
+  const id = useSearchParams().get('id') ?? '';
+  const query = useApiQuery(getPlan, { cluster: useCluster().name, id }, { enabled: id !== '' });
+  if (id === '') {
+    return (
+      <PagePanel title="This link names no plan">
+        <div>
+          <ButtonLink page="/audit">Find it in the audit</ButtonLink>
+        </div>
+      </PagePanel>
+    );
+  }
+  return (
+    <QueryView query={query} what="the plan">
+      {(plan) => <PlanView key={plan.id} plan={plan} />}
+    </QueryView>
+  );
+}
+
+function PlanView({ plan }: { plan: Plan }): ReactNode {
+  const { name: cluster, href, session, readOnlyReason } = useCluster();
+  const { id, status, request, undoes } = plan;
+  const moving = status === 'waiting' || plan.unsettled || plan.secondLook?.status === 'due';
+  // The same query as the page's, so its answers arrive through `plan`.
+  useApiQuery(getPlan, { cluster, id }, { enabled: moving, everyMs: POLL_MS });
+  const router = useRouter();
+  const undo = useApiMutation(undoPlan);
+  const [answers, setAnswers] = useState({ ...NO_ANSWERS, reason: plan.reason ?? '' });
+  const unwritten = status === 'preview' || status === 'refused' || status === 'cancelled';
+
+  function undoButton(of: string, label: string): ReactNode {
+    const open = (preview: Plan): void => router.push(href('/plan', { id: preview.id }));
+    return (
+      <Button busy={undo.isPending} onClick={() => undo.mutate({ cluster, id: of }, { onSuccess: open })}>
+        {label}
+      </Button>
+    );
+  }
+
+  const actions = (
+    <>
+      {plan.canUndo && undoButton(id, 'Preview an undo')}
+      {unwritten && undoes && undoButton(undoes, 'Preview again')}
+      {unwritten && request && (
+        <ButtonLink page="/reset" params={paramsOf(request)}>
+          Preview again
+        </ButtonLink>
+      )}
+    </>
+  );
+  return (
+    <>
+      <PageHeader
+        parent={<GroupLink id={plan.group} />}
+        title={plan.summary}
+        actions={session.canOperate && actions}
+      >
+        <StatusBadge status={status} unsettled={plan.unsettled} />
+      </PageHeader>
+      {undo.error && <Failed title="The undo cannot be previewed" error={undo.error} />}
+      {status === 'preview' && readOnlyReason && <Notice title="Preview only">{readOnlyReason}</Notice>}
+      <PlanOutcome plan={plan} />
+      <NextSteps plan={plan} />
+      <PlanLayout plan={plan}>
+        <PlanRecord plan={plan} />
+        <Checks plan={plan} />
+        {(status === 'preview' || (status === 'refused' && plan.canWait)) && (
+          <ApplyForm key={plan.requestedAt} plan={plan} answers={answers} onAnswer={setAnswers} />
+        )}
+      </PlanLayout>
+    </>
+  );
+}

@@ -1,0 +1,56 @@
+import { Fragment, type ReactNode } from 'react';
+import { PageLink } from '@/components/ui/links';
+import { Name } from '@/components/ui/name';
+import { Time } from '@/components/ui/time';
+import type { Plan } from '@/lib/offsets/plan/plan';
+
+function event(at: string | null, by: string | null): ReactNode {
+  return (
+    at && (
+      <>
+        <Time value={at} />
+        {by && (
+          <>
+            {' '}
+            by <Name>{by}</Name>
+          </>
+        )}
+      </>
+    )
+  );
+}
+
+function planLink(id: string | null, label: string): ReactNode {
+  return (
+    id && (
+      <PageLink page="/plan" params={{ id }} className="link">
+        {label}
+      </PageLink>
+    )
+  );
+}
+
+/** Who did what to a plan, when and why. */
+export function PlanRecord({ plan }: { plan: Plan }): ReactNode {
+  const facts: [string, ReactNode][] = [
+    ['Previewed', event(plan.createdAt, plan.createdBy)],
+    ['Requested', event(plan.requestedAt, plan.requestedBy)],
+    [plan.status === 'cancelled' ? 'Cancelled' : 'Finished', event(plan.finishedAt, plan.cancelledBy)],
+    ['Reason', plan.reason && <Name>{plan.reason}</Name>],
+    ['Undoes', planLink(plan.undoes, 'an earlier plan')],
+    ['Undone by', planLink(plan.undoneBy, 'a later plan')],
+    ['Followed by', planLink(plan.followUp, 'the deletion of the old group')],
+  ];
+  return (
+    <dl className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-3 gap-y-1 border-b pb-3.5 text-xs">
+      {facts
+        .filter(([, value]) => value)
+        .map(([label, value]) => (
+          <Fragment key={label}>
+            <dt className="text-muted">{label}</dt>
+            <dd className="wrap-anywhere">{value}</dd>
+          </Fragment>
+        ))}
+    </dl>
+  );
+}

@@ -1,0 +1,96 @@
+'use client';
+
+import { useQueryStates } from 'nuqs';
+import { useState, type ReactNode } from 'react';
+import { useCluster } from '@/components/query/cluster';
+import { useApiQuery } from '@/components/query/use-api';
+import { Checkbox } from '@/components/ui/field';
+import { PageHeader } from '@/components/ui/headings';
+import { GroupLink } from '@/components/ui/links';
+import { Name } from '@/components/ui/name';
+import { Notice } from '@/components/ui/notice';
+import { getGroup } from '@/lib/api/groups';
+import { ChooseGroup } from './choose-group';
+import { RESET_PARAMS, type FormProps, type ResetForm } from './form';
+import { ResetPreview } from './reset-preview';
+import { ScopePicker } from './scope-picker';
+import { TargetPicker } from './target-picker';
+import { TasksMenu } from './tasks-menu';
+
+/** Servers and chat tools cut long addresses. A longer file is shared by its plan's link. */
+const LONGEST_FILE_IN_ADDRESS = 2000;
+
+export function ResetPage(): ReactNode {
+  const [address, setAddress] = useQueryStates(RESET_PARAMS);
+  const [longFile, setLongFile] = useState('');
+  const form = address.mode === 'file' && address.value === '' ? { ...address, value: longFile } : address;
+
+  function change(changed: Partial<ResetForm>): void {
+    const { mode = form.mode, value } = changed;
+    const isLong = mode === 'file' && value !== undefined && value.length > LONGEST_FILE_IN_ADDRESS;
+    if (value !== undefined) setLongFile(isLong ? value : '');
+    void setAddress(isLong ? { ...changed, value: '' } : changed);
+  }
+
+  if (form.group === '') return <ChooseGroup form={form} onChange={change} />;
+  return <Workbench key={form.group} form={form} onChange={change} />;
+}
+
+function titleOf({ mode, create }: ResetForm): string {
+  if (mode === 'delete-group') return 'Delete the group';
+  if (mode === 'delete-offsets') return 'Delete commits';
+  if (!create) return 'Reset offsets';
+  return mode === 'group' ? 'Copy a group' : 'Create a group';
+}
+
+function Workbench({ form, onChange }: FormProps): ReactNode {
+  const { name: cluster, session, readOnlyReason } = useCluster();
+  const groupQuery = useApiQuery(getGroup, { cluster, query: { id: form.group } });
+  const group = groupQuery.data?.group;
+  const deletes = form.mode.startsWith('delete-');
+  const mayBeNew = form.create || (groupQuery.isFetched && !group);
+
+  return (
+    <>
+      <PageHeader
+        parent={group ? <GroupLink id={form.group} /> : <Name>{form.group}</Name>}
+        title={titleOf(form)}
+        actions={group && <TasksMenu group={group} />}
+      />
+      {readOnlyReason && (
+        <Notice title={session.canOperate ? 'Preview only' : 'Read-only'}>
+          {readOnlyReason} {!session.canOperate && 'Sign in as an operator to preview and apply a reset.'}
+        </Notice>
+      )}
+      {session.canOperate && (
+        <>
+          {form.mode !== 'delete-group' && (
+            <div className="flex flex-wrap items-center gap-x-2.5 gap-y-2">
+              <span className="text-muted">{deletes ? 'Delete the commits on' : 'Move'}</span>
+              <ScopePicker form={form} onChange={onChange} group={group} />
+              {!deletes && <TargetPicker form={form} onChange={onChange} />}
+            </div>
+          )}
+          {mayBeNew && !deletes && (
+            <Checkbox
+              label={
+                <>
+                  Create{' '}
+                  <b className="wrap-anywhere">
+                    <Name>{form.group}</Name>
+                  </b>{' '}
+                  if it does not exist. Check the spelling: a mistyped id makes a group that nothing reads.
+                </>
+              }
+              checked={form.create}
+              onChange={(event) => onChange({ create: event.target.checked })}
+            />
+          )}
+          {groupQuery.isFetched && (
+            <ResetPreview form={form} onChange={onChange} groupTopics={group?.topics ?? []} />
+          )}
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,104 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { useCluster } from '@/components/query/cluster';
+import { Field, Input } from '@/components/ui/field';
+import { Segmented } from '@/components/ui/segmented';
+import type { Target } from '@/lib/offsets/plan/request';
+import { isoTime } from '@/lib/text/time';
+import { ClusterSelect } from './cluster-select';
+import { FileInput } from './file-input';
+import type { FormProps } from './form';
+import { GroupInput } from './group-input';
+import { TimeInput } from './time-input';
+
+const MODE_LABELS: Record<Target['mode'], string> = {
+  earliest: 'Earliest',
+  latest: 'Latest',
+  datetime: 'Time',
+  duration: 'Time ago',
+  offset: 'Offset',
+  shift: 'Shift',
+  group: 'Another group',
+  history: 'History',
+  file: 'File',
+  current: 'Current',
+};
+const MODE_OPTIONS = Object.entries(MODE_LABELS).map(([value, label]) => ({ value, label }));
+
+const PLAIN_FIELDS = {
+  duration: { label: 'How far back', placeholder: '90m', hint: 'From the moment of the preview.' },
+  offset: { label: 'Next offset to read', placeholder: '0', hint: 'The same on every chosen partition.' },
+  shift: { label: 'Offsets to move by', placeholder: '-100', hint: 'On every chosen partition.' },
+};
+
+const HOUR_MS = 3_600_000;
+
+/** A time starts as an hour ago, which is quicker to edit than to type. */
+function firstValue(mode: string): string {
+  if (mode !== 'datetime' && mode !== 'history') return '';
+  return isoTime(Date.now() - HOUR_MS)
+    .slice(0, 16)
+    .replace('T', ' ');
+}
+
+export function TargetPicker({ form, onChange }: FormProps): ReactNode {
+  return (
+    <>
+      <span className="text-muted">to</span>
+      <Segmented
+        label="Target"
+        options={MODE_OPTIONS}
+        value={form.mode}
+        onChange={(mode) => onChange({ mode, value: firstValue(mode), zone: 'UTC', source: '', set: [] })}
+      />
+      <div className="flex w-full flex-wrap items-start gap-x-3 gap-y-2 empty:hidden">
+        <TargetValue form={form} onChange={onChange} />
+      </div>
+    </>
+  );
+}
+
+function TargetValue({ form, onChange }: FormProps): ReactNode {
+  const cluster = useCluster().name;
+  const { mode, value, source } = form;
+  switch (mode) {
+    case 'datetime':
+      return <TimeInput label="First record at or after" form={form} onChange={onChange} />;
+    case 'history':
+      return <TimeInput label="The commits as they were at" form={form} onChange={onChange} />;
+    case 'file':
+      return <FileInput value={value} onChange={(csv) => onChange({ value: csv, set: [] })} />;
+    case 'group':
+      return (
+        <>
+          <Field label="Copy the offsets of" className="w-80">
+            <GroupInput
+              cluster={source || cluster}
+              value={value}
+              onChange={(id) => onChange({ value: id, set: [] })}
+            />
+          </Field>
+          <ClusterSelect
+            label="On the cluster"
+            value={source || cluster}
+            onChange={(name) => onChange({ source: name === cluster ? '' : name, set: [] })}
+          />
+        </>
+      );
+    case 'duration':
+    case 'offset':
+    case 'shift':
+      return (
+        <Field label={PLAIN_FIELDS[mode].label} hint={PLAIN_FIELDS[mode].hint} className="w-64">
+          <Input
+            placeholder={`such as ${PLAIN_FIELDS[mode].placeholder}`}
+            value={value}
+            onChange={(event) => onChange({ value: event.target.value })}
+          />
+        </Field>
+      );
+    default:
+      return null;
+  }
+}

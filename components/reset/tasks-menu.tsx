@@ -1,0 +1,91 @@
+'use client';
+
+import { ChevronDown } from 'lucide-react';
+import { DropdownMenu } from 'radix-ui';
+import { useState, type ReactNode } from 'react';
+import { buttonClass } from '@/components/ui/button';
+import { CARD } from '@/components/ui/card';
+import { Dialog } from '@/components/ui/dialog';
+import { PageLink } from '@/components/ui/links';
+import type { GroupView, PartitionView } from '@/lib/offsets/group-view';
+import type { QueryParams } from '@/lib/text/links';
+import { CopyGroupForm } from './copy-group-form';
+import { SkipRecordForm } from './skip-record-form';
+
+const ITEM = 'block cursor-pointer rounded-md px-3 py-1.5 outline-none data-highlighted:bg-accent-soft';
+
+/** The previews that make sense for the group as it stands. */
+function linksFor({ partitions }: GroupView): [string, QueryParams][] {
+  const where = (
+    label: string,
+    test: (row: PartitionView) => boolean,
+    params: QueryParams,
+  ): [string, QueryParams][] => {
+    const topic = [...new Set(partitions.filter(test).map((row) => row.topic))];
+    return topic.length > 0 ? [[label, { topic, ...params }]] : [];
+  };
+  return [
+    ...where(
+      'Move out-of-range commits into the log',
+      ({ position, leftover }) => !leftover && (position === 'below-start' || position === 'beyond-end'),
+      { only: 'out-of-range', mode: 'earliest' },
+    ),
+    ...where(
+      'Seed never-committed partitions',
+      ({ position, leftover }) => !leftover && position === 'never-committed',
+      { only: 'uncommitted', mode: 'earliest' },
+    ),
+    ['Replay the last hour', { mode: 'duration', value: '1h' }],
+    ['Drop the backlog', { mode: 'latest' }],
+    ...where('Delete leftover commits', ({ leftover }) => leftover, { mode: 'delete-offsets' }),
+    ['Delete a topic’s commits', { mode: 'delete-offsets' }],
+    ['Delete the group', { mode: 'delete-group' }],
+  ];
+}
+
+/** The on-call workflows for one group. Each ends in a preview, and none writes by itself. */
+export function TasksMenu({ group }: { group: GroupView }): ReactNode {
+  const [dialog, setDialog] = useState<'skip' | 'copy' | null>(null);
+  const close = (): void => setDialog(null);
+  const stuckCandidates = group.partitions.filter(
+    ({ position, lag }) => position === 'in-range' && Boolean(lag),
+  );
+  return (
+    <>
+      <DropdownMenu.Root modal={false}>
+        <DropdownMenu.Trigger className={buttonClass()}>
+          Tasks
+          <ChevronDown aria-hidden />
+        </DropdownMenu.Trigger>
+        <DropdownMenu.Content
+          align="end"
+          sideOffset={6}
+          collisionPadding={16}
+          className={`${CARD} z-30 p-1.5 shadow-xl`}
+        >
+          {stuckCandidates.length > 0 && (
+            <DropdownMenu.Item className={ITEM} onSelect={() => setDialog('skip')}>
+              Skip one record…
+            </DropdownMenu.Item>
+          )}
+          <DropdownMenu.Item className={ITEM} onSelect={() => setDialog('copy')}>
+            Copy or rename…
+          </DropdownMenu.Item>
+          {linksFor(group).map(([label, params]) => (
+            <DropdownMenu.Item key={label} asChild className={ITEM}>
+              <PageLink page="/reset" params={{ group: group.id, ...params }}>
+                {label}
+              </PageLink>
+            </DropdownMenu.Item>
+          ))}
+        </DropdownMenu.Content>
+      </DropdownMenu.Root>
+      <Dialog open={dialog === 'skip'} onClose={close} title="Skip one record">
+        <SkipRecordForm group={group.id} partitions={stuckCandidates} onDone={close} />
+      </Dialog>
+      <Dialog open={dialog === 'copy'} onClose={close} title="Copy or rename the group">
+        <CopyGroupForm group={group.id} onDone={close} />
+      </Dialog>
+    </>
+  );
+}
