@@ -1,0 +1,46 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { stringify } from 'yaml';
+import { messageOf } from '@/lib/errors';
+import { startKafka } from '../kafka/cluster';
+import { progress } from './progress';
+import { SCENARIOS } from './scenarios';
+import { Shop } from './shop';
+import { TOPIC_NAMES } from './topics';
+
+async function seed(shop: Shop): Promise<void> {
+  progress(`Writing the shop's past to ${TOPIC_NAMES.length} topics`);
+  await shop.createTopics();
+  for (const topic of TOPIC_NAMES) await shop.writeBacklog(topic);
+  progress('Leaving consumer groups in trouble');
+  await Promise.all(SCENARIOS.map((scenario) => scenario.seed?.(shop)));
+  await shop.markSeeded();
+}
+
+/** The audit, the history and this file last as long as the process. */
+function writeConfig(bootstrap: string): string {
+  const folder = mkdtempSync(join(tmpdir(), 'offsetscope-demo-'));
+  process.once('exit', () => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  const cluster = {
+    name: 'shop',
+    bootstrapServers: bootstrap.split(','),
+    allowWrites: true,
+    profiles: SCENARIOS.flatMap(({ profiles }) => profiles),
+  };
+  const path = join(folder, 'offsetscope.yaml');
+  writeFileSync(path, stringify({ interval: '3s', dataDir: 'data', clusters: [cluster] }));
+  return path;
+}
+
+/** Opens the shop on `existingBroker`, or on a throwaway one, and returns the path of its offsetscope.yaml. */
+export async function openShop(existingBroker?: string): Promise<string> {
+  const bootstrap = existingBroker ?? (await startKafka({ onProgress: progress })).bootstrap;
+  progress(`${existingBroker ? 'Connecting to Kafka at' : 'Kafka is at'} ${bootstrap}`);
+  const shop = new Shop(bootstrap, existingBroker === undefined);
+  if ((await shop.connect()) === 'empty') await seed(shop);
+  progress('Starting live producers and consumers');
+  void shop.trade((error) => progress(`A producer failed, and goes on: ${messageOf(error)}`));
+  await Promise.all(SCENARIOS.map((scenario) => scenario.start?.(shop)));
+  return writeConfig(bootstrap);
+}

@@ -1,0 +1,20 @@
+import { beyondEnd } from './beyond-end';
+import { fallingBehind } from './falling-behind';
+import { healthy } from './healthy';
+import { neverCommitted } from './never-committed';
+import { newProtocol } from './new-protocol';
+import { retentionGap } from './retention-gap';
+import type { Scenario } from './scenario';
+import { stoppedInRange } from './stopped-in-range';
+import { stuckPartition } from './stuck-partition';
+
+export const SCENARIOS: readonly Scenario[] = [
+  healthy,
+  fallingBehind,
+  stuckPartition,
+  retentionGap,
+  neverCommitted,
+  beyondEnd,
+  stoppedInRange,
+  newProtocol,
+];

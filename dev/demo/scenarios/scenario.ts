@@ -1,0 +1,13 @@
+import type { z } from 'zod';
+import type { profilesSchema } from '@/lib/config/profiles';
+import type { Shop } from '../shop';
+
+/** One story of the demo. */
+export interface Scenario {
+  /** Entries for `profiles:` in offsetscope.yaml. */
+  profiles: NonNullable<z.input<typeof profilesSchema>>;
+  /** Runs once, after the topics have their backlogs and before anything is live. */
+  seed?(shop: Shop): Promise<void>;
+  /** Starts what keeps running, and resolves once it does. */
+  start?(shop: Shop): Promise<void>;
+}
