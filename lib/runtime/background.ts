@@ -1,3 +1,4 @@
+import { startRecording } from '@/lib/history/recording';
 import type { Runtime } from './runtime';
 
 /** Resolves when what was under way has been put down safely. */
@@ -5,7 +6,7 @@ export type Stop = () => Promise<void>;
 
 /** Starts all that the server does unasked. */
 export function startBackgroundWork(runtime: Runtime): Stop {
-  const stops: Stop[] = [];
+  const stops: Stop[] = [startRecording(runtime)];
   for (const { collector } of runtime.clusters.values()) collector.start();
   return async () => {
     for (const { collector } of runtime.clusters.values()) collector.stop();

@@ -1,7 +1,9 @@
 import type { Migration } from 'kysely';
 import { profilesMigration } from './0002-profiles';
+import { historyMigration } from './0003-history';
 
 /** Run in the order of their names. One that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
   '0002-profiles': profilesMigration,
+  '0003-history': historyMigration,
 };
