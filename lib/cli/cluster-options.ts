@@ -58,6 +58,7 @@ export function isGivenByFlags({ bootstrapServer, commandConfig }: ClusterOption
 /** `allowWrites` is for a cluster given by flags: a configured one has the last word on itself. */
 export function configFrom(options: ClusterOptions, allowWrites = false): Config {
   const config = readConfig(options, allowWrites);
+  for (const warning of config.warnings) console.error(`Warning: ${warning}`);
   return { ...config, dataDir: options.dataDir === undefined ? config.dataDir : resolve(options.dataDir) };
 }
 

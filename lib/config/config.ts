@@ -23,6 +23,8 @@ export interface Config extends Omit<Settings, 'clusters' | 'server' | 'dataDir'
   clusters: ClusterConfig[];
   server: ServerConfig;
   dataDir: string;
+  /** Settings that were read and have no effect. */
+  warnings: string[];
 }
 
 export function readConfigFile(path: string): Config {
@@ -43,12 +45,18 @@ export function resolveConfig(input: unknown, origin: string, locate: Locate = r
   if (!parsed.success)
     throw new Failure('bad-input', 'bad-config', `${origin}: ${describeIssues(parsed.error)}`);
   const { clusters, server, dataDir, ...rest } = parsed.data;
+  const warnings: string[] = [];
   return {
     ...rest,
-    clusters: clusters.map(({ bootstrapServers, commandConfig, tls, sasl, requestTimeout, ...cluster }) => ({
-      ...cluster,
-      connection: resolveConnection({ bootstrapServers, commandConfig, tls, sasl, requestTimeout }, locate),
-    })),
+    clusters: clusters.map(({ bootstrapServers, commandConfig, tls, sasl, requestTimeout, ...cluster }) => {
+      const resolved = resolveConnection(
+        { bootstrapServers, commandConfig, tls, sasl, requestTimeout },
+        locate,
+      );
+      warnings.push(...resolved.warnings);
+      return { ...cluster, connection: resolved.connection };
+    }),
+    warnings,
     server: { ...server, operatorToken: server.operatorToken && revealSecret(server.operatorToken, locate) },
     dataDir: dataDir === undefined ? defaultDataDir() : locate(dataDir),
   };

@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { Failure } from '@/lib/errors';
+import { readClientProperties, type ClientProperties } from '@/lib/formats/client-properties';
+import { parsePem, type KeyStore } from '@/lib/formats/key-store';
 import { readTextFile } from '@/lib/formats/text-file';
 import type { ConnectionSettings } from '@/lib/kafka/cluster-client';
 import { durationSchema } from '@/lib/offsets/values';
@@ -25,7 +27,7 @@ const tlsSchema = z.strictObject({
   certFile: z.string().optional(),
   keyFile: z.string().optional(),
   passphrase: secretSchema.optional(),
-  verifyHostname: z.boolean().default(true),
+  verifyHostname: z.boolean().optional(),
 });
 
 /** The keys of a cluster that say how to reach it. They override what `commandConfig` says. */
@@ -46,32 +48,61 @@ export const connectionSchema = z.strictObject({
   requestTimeout: durationSchema.optional(),
 });
 
-export function resolveConnection(
-  { bootstrapServers, tls, sasl, requestTimeout }: z.output<typeof connectionSchema>,
+type ConnectionKeys = z.output<typeof connectionSchema>;
+
+function resolveTls(
+  tls: NonNullable<ConnectionKeys['tls']>,
+  inherited: ConnectionSettings['tls'],
   locate: Locate,
-): ConnectionSettings {
-  const pem = (path?: string): string | undefined => path && readTextFile(locate(path));
-  if (!bootstrapServers) {
-    throw new Failure(
-      'bad-input',
-      'bad-config',
-      'A cluster has no bootstrap servers. Give them as host:port.',
+): ConnectionSettings['tls'] {
+  const pem = (path: string | undefined, part: keyof KeyStore): string | undefined => {
+    if (path === undefined) return undefined;
+    const blocks = parsePem(readTextFile(locate(path)))[part];
+    if (blocks.length > 0) return blocks.join('');
+    throw badConfig(`${path} holds no ${part === 'keys' ? 'private key' : 'certificate'} in PEM form.`);
+  };
+  const cert = pem(tls.certFile, 'certificates') ?? inherited?.cert;
+  const key = pem(tls.keyFile, 'keys') ?? inherited?.key;
+  if ((cert === undefined) !== (key === undefined))
+    throw badConfig('Mutual TLS needs both certFile and keyFile.');
+  return {
+    ca: pem(tls.caFile, 'certificates') ?? inherited?.ca,
+    cert,
+    key,
+    passphrase: tls.passphrase ? revealSecret(tls.passphrase, locate) : inherited?.passphrase,
+    verifyHostname: tls.verifyHostname ?? inherited?.verifyHostname ?? true,
+  };
+}
+
+function badConfig(message: string): Failure {
+  return new Failure('bad-input', 'bad-config', message);
+}
+
+export function resolveConnection(
+  { bootstrapServers, commandConfig, tls, sasl, requestTimeout }: ConnectionKeys,
+  locate: Locate,
+): { connection: ConnectionSettings; warnings: string[] } {
+  const { settings: file, warnings }: ClientProperties =
+    commandConfig === undefined
+      ? { settings: {}, warnings: [] }
+      : readClientProperties(locate(commandConfig));
+  const addresses = bootstrapServers ?? file.bootstrapServers;
+  if (!addresses) {
+    throw badConfig(
+      'A cluster has no bootstrap servers. Give them as host:port, in --bootstrap-server or bootstrapServers.',
     );
   }
-  return {
-    bootstrapServers,
-    tls: tls && {
-      ca: pem(tls.caFile),
-      cert: pem(tls.certFile),
-      key: pem(tls.keyFile),
-      passphrase: tls.passphrase && revealSecret(tls.passphrase, locate),
-      verifyHostname: tls.verifyHostname,
-    },
-    sasl: sasl && {
-      mechanism: sasl.mechanism,
-      username: revealSecret(sasl.username, locate),
-      password: revealSecret(sasl.password, locate),
-    },
-    requestTimeoutMs: requestTimeout,
+  const connection = {
+    bootstrapServers: addresses,
+    tls: tls ? resolveTls(tls, file.tls, locate) : file.tls,
+    sasl: sasl
+      ? {
+          mechanism: sasl.mechanism,
+          username: revealSecret(sasl.username, locate),
+          password: revealSecret(sasl.password, locate),
+        }
+      : file.sasl,
+    requestTimeoutMs: requestTimeout ?? file.requestTimeoutMs,
   };
+  return { connection, warnings };
 }

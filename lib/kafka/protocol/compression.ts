@@ -13,6 +13,13 @@ const TOO_LARGE = `it is larger than the limit of ${megabytes(LIMIT)}`;
 /** Java frames its Snappy blocks, after this and two version numbers. Other clients send one bare block. */
 const XERIAL_MAGIC = Buffer.from('\x82SNAPPY\0', 'latin1');
 
+const LZ4 = { magic: 0x04224d18, hasContentSize: 0x08, hasBlockChecksums: 0x10, stored: 1 << 31 };
+
+interface Lz4 {
+  /** Returns the position in `output` after the block. */
+  decompressBlock(block: Buffer, output: Buffer, from: number, length: number, at: number): number;
+}
+
 function gzip(bytes: Buffer): Buffer {
   try {
     return gunzipSync(bytes, { maxOutputLength: LIMIT });
@@ -35,11 +42,30 @@ function snappy(bytes: Buffer): Buffer {
   return Buffer.concat(blocks.map((block) => uncompress(block)));
 }
 
+/** The frame is read here, because lz4js trusts the sizes in it and misplaces block checksums. */
 function lz4(bytes: Buffer): Buffer {
-  const lz4js: typeof import('lz4js') = require('lz4js');
-  const size = lz4js.decompressBound(bytes);
-  if (size > LIMIT) throw new Error(TOO_LARGE);
-  return Buffer.from(lz4js.decompress(bytes, size));
+  const { decompressBlock }: Lz4 = require('lz4js');
+  const reader = new Reader(bytes);
+  if (reader.int32() !== LZ4.magic) throw new Error('it is not an LZ4 frame');
+  const flags = reader.int8();
+  const mostInBlock = 1 << (8 + 2 * ((reader.int8() >> 4) & 7));
+  reader.skip(flags & LZ4.hasContentSize ? 9 : 1);
+
+  let output = Buffer.alloc(0);
+  let size = 0;
+  for (let header; (header = reader.bytes(4).readInt32LE()) !== 0;) {
+    const block = reader.bytes(header & ~LZ4.stored);
+    if (flags & LZ4.hasBlockChecksums) reader.skip(4);
+    const most = size + mostInBlock;
+    if (most > output.length)
+      output = Buffer.concat([output], Math.max(most, Math.min(2 * size, LIMIT + mostInBlock)));
+    if (header & LZ4.stored) size += block.copy(output, size);
+    else size = decompressBlock(block, output, 0, block.length, size);
+    if (block.length > mostInBlock || !(size <= most))
+      throw new Error('a block is larger than its frame allows');
+    if (size > LIMIT) throw new Error(TOO_LARGE);
+  }
+  return output.subarray(0, size);
 }
 
 function zstd(bytes: Buffer): Buffer {
