@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Failure } from '@/lib/errors';
 import { compare } from '@/lib/text/words';
+import { clocksSchema, type TimeLag } from './clocks/clocks';
 import { declaredRules } from './findings/declared/rules';
 import { findingSchema, topicsOf, worstFirst, type Finding } from './findings/finding';
 import { positionRules } from './findings/positions';
@@ -9,7 +10,7 @@ import type { Knowledge } from './knowledge';
 import { totalsOf } from './position';
 import { policySchema } from './profile';
 import { keepsCommits, partitionRows } from './rows';
-import { GROUP_TYPES, type GroupState, type Snapshot } from './snapshot';
+import { GROUP_TYPES, type GroupState, type Snapshot, type TopicPartition } from './snapshot';
 import { offsetSchema, problemSchema } from './values';
 
 const RULES = [...positionRules, ...declaredRules];
@@ -40,6 +41,7 @@ export const groupSummarySchema = z.object({
   uncommitted: offsetSchema.nullable().describe('Offsets retained on partitions without a commit'),
   partial: z.boolean().describe('The totals leave out a partition that is unknown'),
   problem: problemSchema.nullable(),
+  clocks: clocksSchema.nullable().describe('Null for a recording, and for a group that keeps no commits'),
   findings: z.array(findingSchema),
 });
 export type GroupSummary = z.output<typeof groupSummarySchema>;
@@ -50,10 +52,12 @@ export interface Assessment {
   knowledge: Knowledge;
   /** In the order of their ids. */
   groups: ReadonlyMap<string, GroupSummary>;
-  /** Worst first. */
+  /** Worst first. One may name a group that has gone, and so is not in `groups`. */
   findings: readonly Finding[];
   /** From a topic to the ids of the groups that read it or have commits on it. */
   readers: ReadonlyMap<string, readonly string[]>;
+  /** The age of the oldest record at or after a commit; null when it is not known. */
+  timeLagAt(partition: TopicPartition, committed: bigint): TimeLag | null;
 }
 
 export function subjectOf(group: GroupState, snapshot: Snapshot, knowledge: Knowledge): Subject {
@@ -80,6 +84,7 @@ export function summarise(subject: Subject): GroupSummary {
     ...totals,
     partial: totals.partial || group.problem !== null,
     problem: group.problem,
+    clocks: null,
     findings: RULES.flatMap((rule) => rule(subject) ?? []).sort(worstFirst),
   };
 }
@@ -97,7 +102,7 @@ export function assess(snapshot: Snapshot, knowledge: Knowledge): Assessment {
     }
   }
   const findings = [...groups.values()].flatMap((summary) => summary.findings).sort(worstFirst);
-  return { snapshot, knowledge, groups, findings, readers };
+  return { snapshot, knowledge, groups, findings, readers, timeLagAt: () => null };
 }
 
 /** While a broker is not listing its groups, one that the scan lacks may well exist. */

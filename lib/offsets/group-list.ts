@@ -4,7 +4,17 @@ import type { Assessment, GroupSummary } from './assessment';
 export const GROUP_FILTERS = ['all', 'findings', 'stopped', 'no-policy'] as const;
 export type GroupFilter = (typeof GROUP_FILTERS)[number];
 
-const SORT_FIELDS = ['id', 'state', 'members', 'policy', 'lag', 'lost'] as const;
+const SORT_FIELDS = [
+  'id',
+  'state',
+  'members',
+  'policy',
+  'lag',
+  'lost',
+  'oldest-unread',
+  'loss',
+  'expiry',
+] as const;
 type SortField = (typeof SORT_FIELDS)[number];
 
 export const GROUP_SORTS = [
@@ -32,6 +42,9 @@ const SORT_VALUES: Record<SortField, (group: GroupSummary) => string | number | 
   policy: (group) => group.policy,
   lag: (group) => group.lag,
   lost: (group) => group.lost,
+  'oldest-unread': ({ clocks }) => clocks?.oldestUnread?.ms ?? clocks?.oldestUnread?.minMs ?? null,
+  loss: ({ clocks }) => (clocks?.loss.status === 'due' ? clocks.loss.at : null),
+  expiry: ({ clocks }) => (clocks?.expiry.status === 'due' ? (clocks.expiry.at ?? clocks.expiry.by) : null),
 };
 
 /** Each order is worked out once for a scan, however many viewers ask for it. */
@@ -46,7 +59,7 @@ function sorted(assessment: Assessment, sort: GroupSort): GroupSummary[] {
 /** Unknown values go last in both directions; ties keep the order of their ids. */
 function byField({ groups }: Assessment, sort: Exclude<GroupSort, 'worst'>): GroupSummary[] {
   const direction = sort.startsWith('-') ? -1 : 1;
-  const valueOf = SORT_VALUES[sort.replace('-', '') as SortField];
+  const valueOf = SORT_VALUES[sort.replace(/^-/, '') as SortField];
   return [...groups.values()].sort((first, second) => {
     const [a, b] = [valueOf(first), valueOf(second)];
     return a === null || b === null ? Number(a === null) - Number(b === null) : direction * compare(a, b);
