@@ -1,5 +1,4 @@
 import type { ClusterConfig } from '@/lib/config/config';
-import type { ProfileEntry } from '@/lib/config/profiles';
 import type { Recording } from '@/lib/formats/snapshot-file';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
 import { assess, type Assessment } from '@/lib/offsets/assessment';
@@ -8,8 +7,12 @@ import { knowledgeOf, type Knowledge } from '@/lib/offsets/knowledge';
 import { mergeProfiles, UNDECLARED, type Profile } from '@/lib/offsets/profile';
 import { liveTopics } from '@/lib/offsets/rows';
 import type { Snapshot } from '@/lib/offsets/snapshot';
+import { clusterKey } from '@/lib/profiles/cluster-key';
 import { FileProfiles } from '@/lib/profiles/file-profiles';
+import { OpenTransactions } from '@/lib/profiles/open-transactions';
 import { withFirstWithin, type Durations } from '@/lib/profiles/time-lookups';
+import { ProfileStore } from '@/lib/store/profiles';
+import { SightingStore } from '@/lib/store/profiles-sightings';
 import type { Store } from '@/lib/store/store';
 
 /** Joins a scan with what else is known about its groups. */
@@ -23,25 +26,35 @@ export interface ClusterReader {
   judge(snapshot: Snapshot): Promise<Assessment>;
 }
 
-export function liveReader(
-  client: ClusterClient,
-  config: ClusterConfig & { profiles?: ProfileEntry[] },
-  store: Store,
-): ClusterReader {
-  const file = new FileProfiles(config.profiles ?? []);
-  const judge = async (
+export function liveReader(client: ClusterClient, config: ClusterConfig, store: Store): ClusterReader {
+  const file = new FileProfiles(config.profiles);
+  const transactions = new OpenTransactions();
+
+  async function judge(
     scan: Snapshot,
     named: readonly string[] = [],
     given: Partial<Profile> = {},
-  ): Promise<Assessment> => {
-    const declared = (id: string): Profile => mergeProfiles([file.byGlob(id), file.byName(id)]);
-    const knowledge = knowledgeOf(scan, overridden(declared, named, given));
+  ): Promise<Assessment> {
+    const key = clusterKey(config.name, scan);
+    const saved = await new ProfileStore(store, key).all();
+    const sightings = await new SightingStore(store, key).all();
+    const knowledge: Knowledge = {
+      ...knowledgeOf(scan, overridden((id) => file.around(saved.get(id), id), named, given)),
+      namedGroups: [...new Set([...saved.keys(), ...file.namedGroups()])],
+      sightingOf: (id) => sightings.get(id),
+      transactionSeenSince: transactions.seenSince(scan),
+    };
     const durations = declaredDurations(scan, knowledge, [...scan.groups.keys(), ...named]);
     return assess(await withFirstWithin(scan, client, durations), knowledge);
-  };
+  }
+
   return {
     judge,
-    read: async (groups, given) => judge(await client.scan({ groups, alsoTopics: () => true }), groups, given),
+    async read(groups, given) {
+      const scan = await client.scan({ groups, alsoTopics: () => true });
+      if (!groups) transactions.observe(scan);
+      return judge(scan, groups, given);
+    },
   };
 }
 
@@ -49,16 +62,23 @@ export function recordedReader({ snapshot, profiles }: Recording): ClusterReader
   const declared = (id: string): Profile => profiles.get(id) ?? UNDECLARED;
   const read: ClusterReader['read'] = async (groups = [], given = {}) =>
     assess(snapshot, knowledgeOf(snapshot, overridden(declared, groups, given)));
-  return { read, judge: () => read() };
+  let whole: Promise<Assessment> | undefined;
+  const readWhole = (): Promise<Assessment> => (whole ??= read());
+  return { read: (groups, given) => (given ? read(groups, given) : readWhole()), judge: readWhole };
 }
 
+/** Works each profile out once, since it is asked for several times in a scan. */
 function overridden(
   declared: Knowledge['profileOf'],
   named: readonly string[],
   given: Partial<Profile>,
 ): Knowledge['profileOf'] {
   const profiles = new Map(named.map((id) => [id, mergeProfiles([declared(id), given])]));
-  return (id) => profiles.get(id) ?? declared(id);
+  return (id) => {
+    const profile = profiles.get(id) ?? declared(id);
+    if (profile !== UNDECLARED) profiles.set(id, profile);
+    return profile;
+  };
 }
 
 function declaredDurations(snapshot: Snapshot, knowledge: Knowledge, ids: readonly string[]): Durations {

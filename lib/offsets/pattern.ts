@@ -44,20 +44,34 @@ export function patternMatcher(pattern: string, client: Client | null): (topic: 
     : (topic) => compiled.test(topic);
 }
 
-/** Many groups share a pattern, so each is matched against a scan's topics once. */
-const matched = new WeakMap<Snapshot['topics'], Map<string, readonly string[]>>();
+const MOST_PATTERNS_REMEMBERED = 2_000;
+
+interface Matched {
+  tried: ReadonlySet<string>;
+  names: readonly string[];
+}
+
+const candidates = new WeakMap<Snapshot['topics'], ReadonlySet<string>>();
+
+/** Groups share patterns and scans share topics, so a pattern is tried on each topic once. */
+const remembered = new Map<string, Matched>();
 
 /** Consumers leave Kafka's internal topics out of a pattern. */
-export function topicsMatching({ topics }: Snapshot, pattern: string, client: Client | null): readonly string[] {
-  const known = matched.get(topics) ?? new Map<string, readonly string[]>();
-  matched.set(topics, known);
+function candidatesOf({ topics }: Snapshot): ReadonlySet<string> {
+  const names =
+    candidates.get(topics) ?? new Set([...topics.values()].flatMap(({ name, internal }) => (internal ? [] : name)));
+  candidates.set(topics, names);
+  return names;
+}
+
+export function topicsMatching(snapshot: Snapshot, pattern: string, client: Client | null): readonly string[] {
   const key = `${matchesWholeName(pattern, client)} ${pattern}`;
-  let names = known.get(key);
-  if (!names) {
-    const matches = patternMatcher(pattern, client);
-    names = [...topics.values()].flatMap(({ name, internal }) => (!internal && matches(name) ? name : []));
-    known.set(key, names);
-  }
+  const [tried, before] = [candidatesOf(snapshot), remembered.get(key)];
+  if (before?.tried === tried) return before.names;
+  const [matches, matchedBefore] = [patternMatcher(pattern, client), new Set(before?.names)];
+  const names = [...tried].filter((name) => (before?.tried.has(name) ? matchedBefore.has(name) : matches(name)));
+  if (remembered.size >= MOST_PATTERNS_REMEMBERED) remembered.clear();
+  remembered.set(key, { tried, names });
   return names;
 }
 

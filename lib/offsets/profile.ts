@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { instantSchema } from './values';
 
 export const CLIENTS = [
   'java',
@@ -70,3 +71,14 @@ export function mergeProfiles(layers: readonly Partial<Profile>[]): Profile {
   );
   return fields.length === 0 ? UNDECLARED : { ...UNDECLARED, ...Object.fromEntries(fields) };
 }
+
+/** One entry in the audit of saved profiles. */
+export const profileChangeSchema = z.object({
+  group: z.string(),
+  revision: z.int(),
+  at: instantSchema,
+  user: z.string(),
+  before: profileSchema.nullable(),
+  after: profileSchema.nullable().describe('Null when the profile was removed'),
+});
+export type ProfileChange = z.output<typeof profileChangeSchema>;

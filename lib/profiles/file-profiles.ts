@@ -24,6 +24,11 @@ export class FileProfiles {
     return mergeProfiles(this.#globbed.flatMap(({ glob, profile }) => (glob.matches(group) ? profile : [])));
   }
 
+  /** The more particular source wins a field, and the file wins over the browser where both name the group. */
+  around(saved: Profile | null | undefined, group: string): Profile {
+    return mergeProfiles([this.byGlob(group), saved ?? UNDECLARED, this.byName(group)]);
+  }
+
   namedGroups(): Iterable<string> {
     return this.#named.keys();
   }

@@ -1,0 +1,61 @@
+import { counted, listed } from '@/lib/text/words';
+import { LookAlikes } from '../../look-alikes';
+import { retained } from '../../position';
+import type { GroupState, Snapshot } from '../../snapshot';
+import { sumKnown } from '../../values';
+import { evidenceOf, topicsOf, type Finding, type Severity } from '../finding';
+import type { Subject } from '../subject';
+
+/** After this long, two groups that both commit are taken to be meant. */
+const NEW_FOR_MS = 7 * 86_400_000;
+
+const indexes = new WeakMap<Snapshot['groups'], LookAlikes>();
+
+function lookAlikesOf({ group, snapshot: { groups } }: Subject): GroupState[] {
+  const index = indexes.get(groups) ?? new LookAlikes(groups.keys());
+  indexes.set(groups, index);
+  return index.of(group.id).flatMap((id) => groups.get(id) ?? []);
+}
+
+/** How much suggests that this group is the mistake and the other the original; null if nothing does. */
+function suspicion({ group, knowledge, snapshot }: Subject, other: GroupState): Severity | null {
+  if (group.commits.length === 0) return 'warning';
+  const firstSeen = ({ id }: GroupState): number => knowledge.sightingOf(id)?.firstSeenAt ?? snapshot.scannedAt;
+  if (firstSeen(group) < firstSeen(other) || snapshot.scannedAt - firstSeen(group) > NEW_FOR_MS) return null;
+  if (firstSeen(group) > firstSeen(other)) return 'warning';
+  const [runs, otherRuns] = [group.members.length > 0, other.members.length > 0];
+  if (runs === otherRuns) return 'info';
+  return runs ? 'warning' : null;
+}
+
+export function nearMiss(subject: Subject): Finding | null {
+  for (const other of lookAlikesOf(subject)) {
+    const committed = new Set(other.commits.map(({ topic }) => topic));
+    const rows = subject.rows.filter(({ topic }) => committed.has(topic));
+    const severity = rows.length > 0 ? suspicion(subject, other) : null;
+    if (severity === null) continue;
+    const { id } = subject.group;
+    const topics = topicsOf(rows);
+    const held = sumKnown(rows.map(({ log }) => retained(log)));
+    const start = `starts by its policy, so it repeats or skips ${held ? `some of the ${counted(held, 'record')} there` : 'records'}`;
+    const twice = other.members.length > 0 ? ' While both run, every record is processed twice.' : '';
+    return {
+      kind: 'near-miss',
+      severity,
+      group: id,
+      label: 'Mistyped id?',
+      message: `${id} is spelled almost like ${other.id}, and reads ${counted(rows.length, 'partition')} of ${listed(topics)} as that group does.`,
+      detail: `Kafka takes a mistyped id for a new group, which ${start}.${twice} Correct group.id, or carry the commits over.`,
+      evidence: evidenceOf(rows, held),
+      action:
+        severity === 'info'
+          ? { label: 'See the other group', page: '/group', params: { id: other.id } }
+          : {
+              label: 'Copy its commits',
+              page: '/reset',
+              params: { group: id, topic: topics, mode: 'group', value: other.id },
+            },
+    };
+  }
+  return null;
+}

@@ -1,0 +1,40 @@
+import type { Assessment } from '@/lib/offsets/assessment';
+import { guessClient } from '@/lib/offsets/client-guess';
+import type { Snapshot } from '@/lib/offsets/snapshot';
+import { SightingStore, type StoredSighting } from '@/lib/store/profiles-sightings';
+import type { Store } from '@/lib/store/store';
+import { clusterKey } from './cluster-key';
+
+/** Long enough that a group whose commits have expired still has its client remembered. */
+const REMEMBER_GONE_MS = 30 * 86_400_000;
+
+/** A listener for scans. An empty group shows nothing of its client, so that is noted while it runs. */
+export function rememberGroups(store: Store, cluster: string): (assessment: Assessment | null) => Promise<void> {
+  return async (assessment) => {
+    if (!assessment) return;
+    const { snapshot } = assessment;
+    const sightings = new SightingStore(store, clusterKey(cluster, snapshot));
+    const changed = changedSightings(await sightings.all(), snapshot);
+    if (changed.size > 0) await sightings.put(changed, snapshot.scannedAt - REMEMBER_GONE_MS);
+  };
+}
+
+export function changedSightings(
+  known: ReadonlyMap<string, StoredSighting>,
+  { groups, problems, scannedAt }: Snapshot,
+): Map<string, StoredSighting> {
+  const changed = new Map<string, StoredSighting>();
+  for (const group of groups.values()) {
+    const before = known.get(group.id);
+    const guess = guessClient(group) ?? before?.guess ?? null;
+    const firstSeenAt = before?.goneSince === null ? before.firstSeenAt : scannedAt;
+    if (before?.goneSince !== null || guess?.client !== before.guess?.client) {
+      changed.set(group.id, { firstSeenAt, guess, goneSince: null });
+    }
+  }
+  // While a broker is not listing its groups, one that is missing has not gone.
+  for (const [id, before] of problems.length === 0 ? known : []) {
+    if (before.goneSince === null && !groups.has(id)) changed.set(id, { ...before, goneSince: scannedAt });
+  }
+  return changed;
+}
