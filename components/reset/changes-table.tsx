@@ -6,6 +6,7 @@ import { Count } from '@/components/ui/count';
 import { DataTable, type Column } from '@/components/ui/data-table';
 import { SearchInput } from '@/components/ui/field';
 import { Empty } from '@/components/ui/states';
+import { numberWidth } from '@/components/ui/table-columns';
 import type { Change, Plan } from '@/lib/offsets/plan/plan';
 import { partitionName } from '@/lib/offsets/snapshot';
 import { formatCount } from '@/lib/text/words';
@@ -13,15 +14,9 @@ import { ChangeNotes, RecordTimes } from './change-cells';
 import { OffsetInput, type Editing } from './offset-input';
 
 const MOST_WITHOUT_SEARCH = 20;
-const DIGIT_WIDTH = 8.5;
 
-/** Wide enough for the longest offset: a number that is cut off is a wrong number. */
 export function offsetWidth(changes: readonly Change[]): number {
-  let largest = 9_999_999n;
-  for (const { from, to, end } of changes) {
-    for (const offset of [from, to, end]) if (offset !== null && offset > largest) largest = offset;
-  }
-  return Math.ceil(formatCount(largest).length * DIGIT_WIDTH) + 16;
+  return numberWidth(changes.flatMap(({ from, to, end }) => [from, to, end]));
 }
 
 function columnsOf({ status, changes }: Plan, width: number, editing: Editing | undefined): Column<Change>[] {
@@ -128,6 +123,7 @@ export function ChangesTable({ plan, editing }: { plan: Plan; editing?: Editing 
       )}
       <DataTable
         label="Changes"
+        view={search}
         rows={rows}
         rowKey={partitionName}
         columns={columnsOf(plan, width, editing)}
