@@ -7,7 +7,7 @@ import { knowledgeOf, type Knowledge } from '@/lib/offsets/knowledge';
 import { mergeProfiles, UNDECLARED, type Profile } from '@/lib/offsets/profile';
 import { liveTopics } from '@/lib/offsets/rows';
 import type { Snapshot } from '@/lib/offsets/snapshot';
-import { clusterKey } from '@/lib/profiles/cluster-key';
+import { clusterKey } from '@/lib/store/cluster-key';
 import { FileProfiles } from '@/lib/profiles/file-profiles';
 import { OpenTransactions } from '@/lib/profiles/open-transactions';
 import { withFirstWithin, type Durations } from '@/lib/profiles/time-lookups';
@@ -35,11 +35,14 @@ export function liveReader(client: ClusterClient, config: ClusterConfig, store: 
     named: readonly string[] = [],
     given: Partial<Profile> = {},
   ): Promise<Assessment> {
-    const key = clusterKey(config.name, scan);
+    const key = clusterKey(scan.clusterId, config.name);
     const saved = await new ProfileStore(store, key).all();
     const sightings = await new SightingStore(store, key).all();
     const knowledge: Knowledge = {
-      ...knowledgeOf(scan, overridden((id) => file.around(saved.get(id), id), named, given)),
+      ...knowledgeOf(
+        scan,
+        overridden((id) => file.around(saved.get(id), id), named, given),
+      ),
       namedGroups: [...new Set([...saved.keys(), ...file.namedGroups()])],
       sightingOf: (id) => sightings.get(id),
       transactionSeenSince: transactions.seenSince(scan),

@@ -30,7 +30,9 @@ export class LookAlikes {
   /** The id need not be among those indexed. */
   of(id: string): string[] {
     const parts = partsOf(id);
-    const spellings = parts.flatMap((part, i) => this.#slipsOf(part).map((word) => spellingOf(parts.with(i, word))));
+    const spellings = parts.flatMap((part, i) =>
+      this.#slipsOf(part).map((word) => spellingOf(parts.with(i, word))),
+    );
     return [spellingOf(parts), ...spellings]
       .flatMap((spelling) => this.#bySpelling.get(spelling) ?? [])
       .filter((other) => other !== id);

@@ -59,17 +59,24 @@ const remembered = new Map<string, Matched>();
 /** Consumers leave Kafka's internal topics out of a pattern. */
 function candidatesOf({ topics }: Snapshot): ReadonlySet<string> {
   const names =
-    candidates.get(topics) ?? new Set([...topics.values()].flatMap(({ name, internal }) => (internal ? [] : name)));
+    candidates.get(topics) ??
+    new Set([...topics.values()].flatMap(({ name, internal }) => (internal ? [] : name)));
   candidates.set(topics, names);
   return names;
 }
 
-export function topicsMatching(snapshot: Snapshot, pattern: string, client: Client | null): readonly string[] {
+export function topicsMatching(
+  snapshot: Snapshot,
+  pattern: string,
+  client: Client | null,
+): readonly string[] {
   const key = `${matchesWholeName(pattern, client)} ${pattern}`;
   const [tried, before] = [candidatesOf(snapshot), remembered.get(key)];
   if (before?.tried === tried) return before.names;
   const [matches, matchedBefore] = [patternMatcher(pattern, client), new Set(before?.names)];
-  const names = [...tried].filter((name) => (before?.tried.has(name) ? matchedBefore.has(name) : matches(name)));
+  const names = [...tried].filter((name) =>
+    before?.tried.has(name) ? matchedBefore.has(name) : matches(name),
+  );
   if (remembered.size >= MOST_PATTERNS_REMEMBERED) remembered.clear();
   remembered.set(key, { tried, names });
   return names;

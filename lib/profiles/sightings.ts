@@ -3,17 +3,20 @@ import { guessClient } from '@/lib/offsets/client-guess';
 import type { Snapshot } from '@/lib/offsets/snapshot';
 import { SightingStore, type StoredSighting } from '@/lib/store/profiles-sightings';
 import type { Store } from '@/lib/store/store';
-import { clusterKey } from './cluster-key';
+import { clusterKey } from '@/lib/store/cluster-key';
 
 /** Long enough that a group whose commits have expired still has its client remembered. */
 const REMEMBER_GONE_MS = 30 * 86_400_000;
 
 /** A listener for scans. An empty group shows nothing of its client, so that is noted while it runs. */
-export function rememberGroups(store: Store, cluster: string): (assessment: Assessment | null) => Promise<void> {
+export function rememberGroups(
+  store: Store,
+  cluster: string,
+): (assessment: Assessment | null) => Promise<void> {
   return async (assessment) => {
     if (!assessment) return;
     const { snapshot } = assessment;
-    const sightings = new SightingStore(store, clusterKey(cluster, snapshot));
+    const sightings = new SightingStore(store, clusterKey(snapshot.clusterId, cluster));
     const changed = changedSightings(await sightings.all(), snapshot);
     if (changed.size > 0) await sightings.put(changed, snapshot.scannedAt - REMEMBER_GONE_MS);
   };

@@ -78,7 +78,10 @@ export class ProfileStore {
   async save({ group, profile, user, revision: seen }: ProfileEdit): Promise<void> {
     await this.#db.transaction().execute(async (db) => {
       const saved = await this.get(group, db);
-      const [before, after] = [saved.profile && JSON.stringify(saved.profile), profile && JSON.stringify(profile)];
+      const [before, after] = [
+        saved.profile && JSON.stringify(saved.profile),
+        profile && JSON.stringify(profile),
+      ];
       if (before === after) return;
       if (seen !== undefined && seen !== saved.revision) throw await this.#conflict(group, db);
       const key = { cluster_key: this.clusterKey, group_id: group, revision: saved.revision + 1 };
@@ -91,7 +94,9 @@ export class ProfileStore {
         .insertInto('profiles')
         .values({ ...key, profile: after })
         .onConflict((conflict) =>
-          conflict.columns(['cluster_key', 'group_id']).doUpdateSet({ revision: key.revision, profile: after }),
+          conflict
+            .columns(['cluster_key', 'group_id'])
+            .doUpdateSet({ revision: key.revision, profile: after }),
         )
         .execute();
     });
@@ -122,7 +127,9 @@ export class ProfileStore {
 
   async #conflict(group: string, db: Kysely<Tables>): Promise<Failure> {
     const [last] = await this.changes({ group, limit: 1, offset: 0 }, db);
-    const by = last ? `${last.user} changed this profile at ${formatUtc(last.at)}` : 'This profile was changed';
+    const by = last
+      ? `${last.user} changed this profile at ${formatUtc(last.at)}`
+      : 'This profile was changed';
     return new Failure('refused', 'profile-changed', `${by}, after you opened it. Load it again, then edit.`);
   }
 }

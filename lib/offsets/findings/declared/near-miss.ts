@@ -20,7 +20,8 @@ function lookAlikesOf({ group, snapshot: { groups } }: Subject): GroupState[] {
 /** How much suggests that this group is the mistake and the other the original; null if nothing does. */
 function suspicion({ group, knowledge, snapshot }: Subject, other: GroupState): Severity | null {
   if (group.commits.length === 0) return 'warning';
-  const firstSeen = ({ id }: GroupState): number => knowledge.sightingOf(id)?.firstSeenAt ?? snapshot.scannedAt;
+  const firstSeen = ({ id }: GroupState): number =>
+    knowledge.sightingOf(id)?.firstSeenAt ?? snapshot.scannedAt;
   if (firstSeen(group) < firstSeen(other) || snapshot.scannedAt - firstSeen(group) > NEW_FOR_MS) return null;
   if (firstSeen(group) > firstSeen(other)) return 'warning';
   const [runs, otherRuns] = [group.members.length > 0, other.members.length > 0];

@@ -18,7 +18,11 @@ function seed({ group }: Subject, rows: readonly PartitionRow[], label: string, 
   return { label, page: '/reset', params: group.state === 'Dead' ? { ...params, create: 'true' } : params };
 }
 
-function skipped(subject: Subject, rows: readonly PartitionRow[], where: string): Omit<Finding, 'kind' | 'label'> {
+function skipped(
+  subject: Subject,
+  rows: readonly PartitionRow[],
+  where: string,
+): Omit<Finding, 'kind' | 'label'> {
   const { id, members } = subject.group;
   const skips = totalOnStart(subject, rows, 'skips');
   const when =
@@ -64,7 +68,8 @@ export function failsOnStart(subject: Subject): Finding | null {
   if (rows.length === 0) return null;
   const causes = [
     failing.length > 0 && `it has no commit on ${namePartitions(failing)}`,
-    truncated.length > 0 && `the leader epoch of its commit does not fit the log of ${namePartitions(truncated)}`,
+    truncated.length > 0 &&
+      `the leader epoch of its commit does not fit the log of ${namePartitions(truncated)}`,
   ];
   return {
     kind: 'fails-on-start',
@@ -109,6 +114,10 @@ export function largeReplay(subject: Subject): Finding | null {
     message: `${id} will read a backlog of up to ${counted(lag, 'record')} on ${namePartitions(rewound)} when it starts.`,
     detail: `Its commits are at the oldest record, as after a reset to earliest. ${SIDE_EFFECTS}`,
     evidence: evidenceOf(rewound, lag),
-    action: { label: 'Choose where it starts', page: '/reset', params: { group: id, topic: topicsOf(rewound) } },
+    action: {
+      label: 'Choose where it starts',
+      page: '/reset',
+      params: { group: id, topic: topicsOf(rewound) },
+    },
   };
 }

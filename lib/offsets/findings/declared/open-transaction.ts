@@ -29,7 +29,8 @@ export function openTransaction({ group, profile, rows, knowledge, snapshot }: S
   const records = held.reduce((sum, row) => sum + heldBack(row), 0n);
   const age = held.reduce((oldest, row) => Math.max(oldest, ageOf(row) ?? 0), 0);
   const long = age >= (declared ? LONG_MS : HANGING_MS);
-  const open = age >= LONG_MS ? `a transaction open for at least ${formatDuration(age)}` : 'an open transaction';
+  const open =
+    age >= LONG_MS ? `a transaction open for at least ${formatDuration(age)}` : 'an open transaction';
   const advice = long
     ? 'Find the producer, or run kafka-transactions find-hanging.'
     : 'That is ordinary while it is brief.';

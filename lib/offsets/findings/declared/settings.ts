@@ -9,7 +9,8 @@ import { decidingPolicy } from './uncommitted';
 
 export function patternWithLatest(subject: Subject): Finding | null {
   const { group, profile, snapshot } = subject;
-  const pattern = profile.pattern ?? group.members.find((member) => member.subscribedPattern)?.subscribedPattern;
+  const pattern =
+    profile.pattern ?? group.members.find((member) => member.subscribedPattern)?.subscribedPattern;
   if (!pattern || decidingPolicy(subject) !== 'latest') return null;
   const matched = new Set(
     profile.pattern === null ? topicsOf(subject.rows) : topicsMatching(snapshot, pattern, profile.client),
@@ -26,7 +27,11 @@ export function patternWithLatest(subject: Subject): Finding | null {
       subject.rows.filter(({ topic }) => matched.has(topic)),
       null,
     ),
-    action: { label: 'See a new topic', page: '/what-if', params: { scenario: 'topic-added', group: group.id } },
+    action: {
+      label: 'See a new topic',
+      page: '/what-if',
+      params: { scenario: 'topic-added', group: group.id },
+    },
   };
 }
 
@@ -59,7 +64,11 @@ export function commitsExpireInDowntime(subject: Subject): Finding | null {
     message: `${group.id} may be down for ${formatDuration(downtime)}, but the brokers keep a stopped group's commits for ${formatDuration(retention)}.`,
     detail: `After that it ${afterExpiry(subject)}. Raise offsets.retention.minutes to ${Math.ceil(downtime / 60_000)} or more.`,
     evidence: evidenceOf(rows, null),
-    action: { label: 'See an expiry', page: '/what-if', params: { scenario: 'commits-expire', group: group.id } },
+    action: {
+      label: 'See an expiry',
+      page: '/what-if',
+      params: { scenario: 'commits-expire', group: group.id },
+    },
   };
 }
 

@@ -25,7 +25,11 @@ export function decidingPolicy({ profile }: Subject): Policy | null {
 }
 
 /** What the next start under the deciding policy reads or skips on these partitions. */
-export function totalOnStart(subject: Subject, rows: readonly PartitionRow[], what: 'reads' | 'skips'): bigint {
+export function totalOnStart(
+  subject: Subject,
+  rows: readonly PartitionRow[],
+  what: 'reads' | 'skips',
+): bigint {
   const policy = decidingPolicy(subject);
   if (policy === null) return 0n;
   return rows.reduce((sum, row) => {
@@ -64,7 +68,9 @@ function underLatest(subject: Subject, rows: readonly PartitionRow[]): Uncommitt
   for (const { topic, partition } of group.commits) {
     lastCommitted.set(topic, Math.max(partition, lastCommitted.get(topic) ?? 0));
   }
-  const matched = new Set(profile.pattern === null ? [] : topicsMatching(snapshot, profile.pattern, profile.client));
+  const matched = new Set(
+    profile.pattern === null ? [] : topicsMatching(snapshot, profile.pattern, profile.client),
+  );
   const kinds = { newTopics: [], newPartitions: [], unexplained: [] } as Record<
     'newTopics' | 'newPartitions' | 'unexplained',
     PartitionRow[]

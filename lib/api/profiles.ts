@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { clientGuessSchema } from '@/lib/offsets/client-guess';
+import { profileChangeSchema, profileSchema } from '@/lib/offsets/profile';
+import { PROFILE_FIELDS } from '@/lib/offsets/profile-fields';
+import { POLICY_FILTERS, policyRowSchema } from '@/lib/offsets/profile-list';
+import { instantSchema } from '@/lib/offsets/values';
+import { CLUSTER_PATH, pagingQuery, type Endpoint } from './endpoint';
+
+/** The most that Kafka's protocol can carry. */
+const groupIdSchema = z.string("Expected a group's id").min(1).max(32_767);
+
+const { policy, client, isolation, topics, pattern, commits, maxDowntimeMs, owner, runbook, note } =
+  PROFILE_FIELDS;
+
+/** A field that is null or left out is not declared. */
+export const profileInputSchema = z.strictObject({
+  policy: policy.nullish(),
+  client: client.nullish(),
+  isolation: isolation.nullish(),
+  topics: topics.optional(),
+  pattern: pattern.nullish(),
+  commits: commits.nullish(),
+  maxDowntimeMs: maxDowntimeMs.nullish(),
+  owner: owner.nullish(),
+  runbook: runbook.nullish(),
+  note: note.nullish(),
+});
+
+const groupProfileSchema = z.object({
+  group: z.string(),
+  exists: z.boolean().describe('The last scan saw the group'),
+  profile: profileSchema.describe('In force: for each field `fileByName`, else `saved`, else `fileByGlob`'),
+  saved: profileSchema.nullable(),
+  revision: z.int().describe('Of `saved`; 0 before the first save'),
+  fileByName: profileSchema.describe('From entries of the configuration file that name the group'),
+  fileByGlob: profileSchema.describe('From entries whose globs match it'),
+  guess: clientGuessSchema.nullable().describe('Of its client. No forecast uses it'),
+});
+export type GroupProfile = z.output<typeof groupProfileSchema>;
+
+export const getProfile = {
+  method: 'GET',
+  path: `${CLUSTER_PATH}/profile`,
+  summary: "A group's profile and where each part comes from. The group need not exist",
+  access: 'read',
+  query: z.object({ group: groupIdSchema }),
+  response: groupProfileSchema,
+} as const satisfies Endpoint;
+
+export const saveProfile = {
+  method: 'PUT',
+  path: `${CLUSTER_PATH}/profile`,
+  summary: "Replaces a group's saved profile, and audits that. One with no fields removes it",
+  access: 'operate',
+  body: z.strictObject({
+    group: groupIdSchema,
+    profile: profileInputSchema,
+    revision: z.int().optional().describe('As last read: a 409 if someone has saved since'),
+  }),
+  response: groupProfileSchema,
+} as const satisfies Endpoint;
+
+export const listPolicies = {
+  method: 'GET',
+  path: `${CLUSTER_PATH}/policies`,
+  summary: "Every group's policy, by id, with the groups that are declared but do not exist",
+  access: 'read',
+  query: z.object({
+    search: z.string().default('').describe("Part of a group's id or owner, in any letter case"),
+    filter: z.enum(POLICY_FILTERS).default('all'),
+    ...pagingQuery,
+  }),
+  response: z.object({
+    scannedAt: instantSchema,
+    groups: z.array(policyRowSchema),
+    next: z.string().nullable(),
+    counts: z.record(z.enum(POLICY_FILTERS), z.int()).describe('Groups that match the search, by filter'),
+  }),
+} as const satisfies Endpoint;
+
+export const listProfileChanges = {
+  method: 'GET',
+  path: `${CLUSTER_PATH}/profile-changes`,
+  summary: 'Who changed which saved profile, newest first',
+  access: 'read',
+  query: z.object({ group: z.string().optional(), limit: pagingQuery.limit, offset: pagingQuery.offset }),
+  response: z.object({ changes: z.array(profileChangeSchema), more: z.boolean() }),
+} as const satisfies Endpoint;

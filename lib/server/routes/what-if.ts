@@ -1,0 +1,5 @@
+import { getWhatIf } from '@/lib/api/what-if';
+import { whatIf } from '@/lib/profiles/what-if';
+import { route } from '../route';
+
+export const whatIfRoutes = [route(getWhatIf, ({ cluster, query }) => whatIf(cluster, query))];
