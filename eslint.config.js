@@ -9,6 +9,7 @@ const services = [
   'clocks',
   'collector',
   'history',
+  'holds',
   'metrics',
   'profiles',
   'resets',

@@ -6,6 +6,7 @@ import { Failure } from '@/lib/errors';
 import { readTextFile } from '@/lib/formats/text-file';
 import type { ConnectionSettings } from '@/lib/kafka/cluster-client';
 import { describeIssues } from '@/lib/text/issues';
+import { resolveAlerts, type AlertSettings } from './alerts';
 import { resolveConnection, type connectionSchema } from './connection';
 import { configSchema } from './schema';
 import { revealSecret, type Locate } from './secret';
@@ -19,7 +20,8 @@ export type ClusterConfig = Omit<Settings['clusters'][number], keyof z.output<ty
 export type ServerConfig = Omit<Settings['server'], 'operatorToken'> & { operatorToken?: string };
 
 /** Checked, with defaults filled in and files and secrets read. Durations are milliseconds. */
-export interface Config extends Omit<Settings, 'clusters' | 'server' | 'dataDir'> {
+export interface Config extends Omit<Settings, 'clusters' | 'server' | 'dataDir' | 'alerts'> {
+  alerts: AlertSettings;
   clusters: ClusterConfig[];
   server: ServerConfig;
   dataDir: string;
@@ -44,7 +46,7 @@ export function resolveConfig(input: unknown, origin: string, locate: Locate = r
   const parsed = configSchema.safeParse(input);
   if (!parsed.success)
     throw new Failure('bad-input', 'bad-config', `${origin}: ${describeIssues(parsed.error)}`);
-  const { clusters, server, dataDir, ...rest } = parsed.data;
+  const { clusters, server, dataDir, alerts, ...rest } = parsed.data;
   const warnings: string[] = [];
   return {
     ...rest,
@@ -57,6 +59,11 @@ export function resolveConfig(input: unknown, origin: string, locate: Locate = r
       return { ...cluster, connection: resolved.connection };
     }),
     warnings,
+    alerts: resolveAlerts(
+      alerts,
+      clusters.map(({ name }) => name),
+      locate,
+    ),
     server: { ...server, operatorToken: server.operatorToken && revealSecret(server.operatorToken, locate) },
     dataDir: dataDir === undefined ? defaultDataDir() : locate(dataDir),
   };

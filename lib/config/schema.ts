@@ -1,15 +1,18 @@
 import { z } from 'zod';
 import { durationSchema } from '@/lib/offsets/values';
+import { alertsSchema } from './alerts';
 import { connectionSchema } from './connection';
 import { guardsSchema } from './guards';
 import { profilesSchema } from './profiles';
 import { secretSchema } from './secret';
+import { watchSchema } from './watch';
 
 export const clusterSchema = connectionSchema.extend({
   name: z.string().regex(/^\w[\w.-]{0,99}$/, 'Expected letters, digits, dots, dashes and underscores'),
   allowWrites: z.boolean().default(false),
   guards: guardsSchema.prefault({}),
   profiles: profilesSchema,
+  watch: watchSchema.prefault({}),
 });
 
 export const intervalSchema = durationSchema.refine(
@@ -39,4 +42,8 @@ export const configSchema = z.strictObject({
   server: serverSchema.prefault({}),
   interval: intervalSchema.prefault('10s'),
   dataDir: z.string().optional(),
+  alerts: alertsSchema.prefault({}),
+  metrics: z
+    .strictObject({ kafkaExporter: z.boolean().default(true), kafkaLagExporter: z.boolean().default(true) })
+    .prefault({}),
 });

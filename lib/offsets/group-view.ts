@@ -6,12 +6,13 @@ import {
   type Assessment,
   type GroupSummary,
 } from './assessment';
+import { timeLagSchema } from './clocks/clocks';
 import type { Subject } from './findings/subject';
 import { forecastNotes, forecastNoteSchema } from './forecast-notes';
 import { forecastsFor, forecastsSchema, outlookSchema, outlooksFor } from './forecast-outlook';
 import { POSITIONS } from './position';
 import { profileSchema } from './profile';
-import { partitionName, type GroupState } from './snapshot';
+import { partitionName, type GroupState, type Member } from './snapshot';
 import { offsetSchema, problemSchema, topicPartitionSchema } from './values';
 
 export const partitionViewSchema = topicPartitionSchema.extend({
@@ -22,6 +23,7 @@ export const partitionViewSchema = topicPartitionSchema.extend({
   lastStable: offsetSchema.nullable(),
   lag: offsetSchema.nullable(),
   lost: offsetSchema.nullable(),
+  timeLag: timeLagSchema.nullable(),
   leaderEpoch: z.int().nullable().describe('Of the commit'),
   metadata: z.string().nullable().describe('Of the commit'),
   member: z.string().nullable().describe('The id of the member that holds it'),
@@ -40,7 +42,11 @@ export const groupViewSchema = groupSummarySchema.extend({
 });
 export type GroupView = z.output<typeof groupViewSchema>;
 
-export function viewSubject(subject: Subject, summary: GroupSummary): GroupView {
+export function viewSubject(
+  subject: Subject,
+  summary: GroupSummary,
+  timeLagAt?: Assessment['timeLagAt'],
+): GroupView {
   const { group, profile, rows, leftovers } = subject;
   const holders = holdersOf(group);
   return {
@@ -59,9 +65,10 @@ export function viewSubject(subject: Subject, summary: GroupSummary): GroupView 
       lastStable: row.log.lastStable,
       lag: row.lag,
       lost: row.lost,
+      timeLag: (row.commit && timeLagAt?.(row, row.commit.offset)) ?? null,
       leaderEpoch: row.commit?.leaderEpoch ?? null,
       metadata: row.commit?.metadata ?? null,
-      member: holders.get(partitionName(row)) ?? null,
+      member: holders.get(partitionName(row))?.id ?? null,
       leftover: row.leftover,
       problem: row.problem,
       forecast: forecastsFor(row, profile),
@@ -71,15 +78,19 @@ export function viewSubject(subject: Subject, summary: GroupSummary): GroupView 
 
 export function viewGroup(assessment: Assessment, id: string): GroupView {
   const [group, summary] = requireGroup(assessment, id);
-  return viewSubject(subjectOf(group, assessment.snapshot, assessment.knowledge), summary);
+  return viewSubject(
+    subjectOf(group, assessment.snapshot, assessment.knowledge),
+    summary,
+    assessment.timeLagAt,
+  );
 }
 
-/** From a partition's name to the id of the member that it is assigned to. */
-export function holdersOf({ members }: GroupState): Map<string, string> {
-  const holders = new Map<string, string>();
+/** From a partition's name to the member that it is assigned to. */
+export function holdersOf({ members }: GroupState): Map<string, Member> {
+  const holders = new Map<string, Member>();
   for (const member of members) {
     for (const { topic, partitions } of member.assignment) {
-      for (const partition of partitions) holders.set(partitionName({ topic, partition }), member.id);
+      for (const partition of partitions) holders.set(partitionName({ topic, partition }), member);
     }
   }
   return holders;

@@ -43,11 +43,12 @@ export async function startServer(runtime: Runtime, { dev }: { dev: boolean }): 
       `Cannot listen: ${messageOf(error)}. Try another --port.`,
     );
   });
-  const stopBackgroundWork = startBackgroundWork(runtime);
 
   const shownHost = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : isIPv6(host) ? `[${host}]` : host;
+  const url = new URL(publicUrl ?? `http://${shownHost}:${(server.address() as AddressInfo).port}`).origin;
+  const stopBackgroundWork = startBackgroundWork(runtime, url);
   return {
-    url: new URL(publicUrl ?? `http://${shownHost}:${(server.address() as AddressInfo).port}`).origin,
+    url,
     async stop() {
       // A connection that was busy at `close` would otherwise be kept alive after its answer.
       const sweep = setInterval(() => server.closeIdleConnections(), 100);

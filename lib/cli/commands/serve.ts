@@ -56,13 +56,13 @@ function parseInterval(text: string): number {
 }
 
 /** Flags override the file. */
-async function serverConfigFrom(options: ServeOptions, randomToken: string | undefined): Promise<Config> {
+function serverConfigFrom(options: ServeOptions, randomToken: string | undefined): Config {
   if (options.allowWrites && !isGivenByFlags(options)) {
     const message =
       '--allow-writes goes with --bootstrap-server. For a configured cluster, set allowWrites: true.';
     throw new Failure('bad-input', 'bad-usage', message);
   }
-  const { server, clusters, ...config } = await configFrom(options, options.allowWrites);
+  const { server, clusters, ...config } = configFrom(options, options.allowWrites);
   const chosen = clusters.filter(({ name }) => name === (options.cluster ?? name));
   if (options.cluster !== undefined && chosen.length === 0) {
     throw new Failure('bad-input', 'unknown-cluster', `No cluster is named ${options.cluster}.`);
@@ -87,7 +87,7 @@ async function serverConfigFrom(options: ServeOptions, randomToken: string | und
 
 async function serve(options: ServeOptions): Promise<void> {
   const randomToken = options.operatorToken ? randomBytes(24).toString('base64url') : undefined;
-  const config = await serverConfigFrom(options, randomToken);
+  const config = serverConfigFrom(options, randomToken);
   assertSafeToListen(config.server);
 
   const { startServer } = await import('@/lib/server/server');

@@ -3,9 +3,14 @@ import { compare, counted, listed } from '@/lib/text/words';
 import type { PartitionRow } from '../position';
 import { partitionName } from '../snapshot';
 import { instantSchema, offsetSchema, topicPartitionSchema } from '../values';
+import { holdSchema } from './hold';
 
 export const SEVERITIES = ['critical', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
+
+export function isWorse(severity: Severity, than: Severity): boolean {
+  return SEVERITIES.indexOf(severity) < SEVERITIES.indexOf(than);
+}
 
 const MOST_PARTITIONS_NAMED = 20;
 
@@ -43,8 +48,14 @@ export const findingSchema = z.object({
   since: instantSchema.optional().describe('When it happened; a later time is a new occurrence'),
   evidence: evidenceSchema,
   action: actionSchema.nullable(),
+  hold: holdSchema.optional(),
 });
 export type Finding = z.output<typeof findingSchema>;
+
+/** Kinds hold no space, so this is unambiguous. */
+export function findingKey({ kind, group }: { kind: string; group: string | null }): string {
+  return `${kind} ${group}`;
+}
 
 export function evidenceOf(rows: readonly PartitionRow[], records: bigint | null): Finding['evidence'] {
   return {
@@ -71,9 +82,10 @@ export function namePartitions(rows: readonly PartitionRow[]): string {
   return `${counted(rows.length, 'partition')} of ${listed(topicsOf(rows))}`;
 }
 
-/** What is lost comes first, then what is lost soonest; but nothing outranks a graver finding. */
+/** What is lost comes first, then what is lost soonest; but nothing outranks a graver finding. Held ones go last. */
 export function worstFirst(a: Finding, b: Finding): number {
   return (
+    Number(!!a.hold) - Number(!!b.hold) ||
     SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
     compare(b.lost ?? 0n, a.lost ?? 0n) ||
     compare(dueTime(a), dueTime(b)) ||
@@ -86,8 +98,13 @@ function dueTime({ dueAt }: Finding): number {
   return dueAt === undefined ? Infinity : Date.parse(dueAt);
 }
 
+export function wantsAttention({ severity, hold }: Finding): boolean {
+  return severity !== 'info' && !hold;
+}
+
+/** Of those that are not held. */
 export function countBySeverity(findings: readonly Finding[]): Record<Severity, number> {
   const counts = { critical: 0, warning: 0, info: 0 };
-  for (const { severity } of findings) counts[severity] += 1;
+  for (const { severity, hold } of findings) if (!hold) counts[severity] += 1;
   return counts;
 }

@@ -1,6 +1,6 @@
 import { getGroup, listFindings, listGroups } from '@/lib/api/groups';
-import { countBySeverity } from '@/lib/offsets/findings/finding';
-import { needsAttention, selectGroups } from '@/lib/offsets/group-list';
+import { countBySeverity, findingKey, wantsAttention } from '@/lib/offsets/findings/finding';
+import { selectGroups } from '@/lib/offsets/group-list';
 import { viewGroup } from '@/lib/offsets/group-view';
 import { isoTime } from '@/lib/text/time';
 import { pageOf } from '../paging';
@@ -21,7 +21,7 @@ export const groupRoutes = [
 
   route(listFindings, async ({ cluster, query }) => {
     const { snapshot, findings, groups } = await cluster.collector.current();
-    const { page, next } = pageOf(findings, ({ kind, group }) => `${kind} ${group}`, query);
+    const { page, next } = pageOf(findings, findingKey, query);
     return {
       scannedAt: isoTime(snapshot.scannedAt),
       findings: page,
@@ -29,7 +29,7 @@ export const groupRoutes = [
       total: findings.length,
       severityCounts: countBySeverity(findings),
       groupCount: groups.size,
-      groupsNeedingAttention: [...groups.values()].filter(needsAttention).length,
+      groupsNeedingAttention: new Set(findings.filter(wantsAttention).map(({ group }) => group)).size,
     };
   }),
 ];

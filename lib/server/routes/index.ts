@@ -2,6 +2,8 @@ import { getOpenApi } from '@/lib/api/service';
 import { openApiDocument } from '../openapi';
 import { route, type Route } from '../route';
 import { groupRoutes } from './groups';
+import { holdRoutes } from './holds';
+import { metricRoutes } from './metrics';
 import { serviceRoutes } from './service';
 import { topicRoutes } from './topics';
 
@@ -9,5 +11,7 @@ export const ROUTES: readonly Route[] = [
   ...serviceRoutes,
   ...groupRoutes,
   ...topicRoutes,
+  ...holdRoutes,
+  ...metricRoutes,
   route(getOpenApi, () => openApiDocument(ROUTES.map(({ endpoint }) => endpoint))),
 ];

@@ -1,0 +1,71 @@
+import type { Health } from '@/lib/api/clusters';
+import type { Assessment } from '@/lib/offsets/assessment';
+import type { Alert } from '@/lib/offsets/findings/alert';
+import { listed } from '@/lib/text/words';
+
+/** Something that is so at one scan, and becomes an alert if it lasts. */
+export interface Condition extends Omit<Alert, 'id' | 'openedAt' | 'clearedAt'> {
+  /** Acknowledged or silenced. */
+  held: boolean;
+}
+
+/** What one attempt to scan showed. */
+export interface Observation {
+  conditions: readonly Condition[];
+  /** False where the scan could not tell, so that the lack of a finding there proves nothing. */
+  sees(group: string | null): boolean;
+}
+
+export function observe(cluster: string, assessment: Assessment | null, health: Health): Observation {
+  const ofCluster = { cluster, group: null, since: null, owner: null, runbook: null, held: false };
+  if (!assessment) {
+    const unreachable: Condition = {
+      ...ofCluster,
+      kind: 'cluster-unreachable',
+      severity: 'critical',
+      label: 'Cluster unreachable',
+      message: `offsetscope cannot see ${cluster}, so it cannot warn of losses there.`,
+      detail: health.error?.message ?? '',
+    };
+    return { conditions: [unreachable], sees: () => false };
+  }
+
+  const { findings, groups, knowledge, snapshot } = assessment;
+  const conditions = findings.map(
+    ({ group, kind, severity, since, label, message, detail, hold }): Condition => {
+      const { owner, runbook } = knowledge.profileOf(group);
+      return {
+        cluster,
+        group,
+        kind,
+        severity,
+        since: since ?? null,
+        owner,
+        runbook,
+        label,
+        message,
+        detail,
+        held: !!hold,
+      };
+    },
+  );
+  const complete = snapshot.problems.length === 0;
+  if (!complete) {
+    conditions.push({
+      ...ofCluster,
+      kind: 'cluster-partial',
+      severity: 'warning',
+      label: 'Partial view',
+      message: `offsetscope sees only part of ${cluster}, so groups may be missing.`,
+      detail: listed(snapshot.problems.map(({ message }) => message)),
+    });
+  }
+  return {
+    conditions,
+    sees(group) {
+      if (group === null) return true;
+      const summary = groups.get(group);
+      return summary ? !summary.partial : complete;
+    },
+  };
+}

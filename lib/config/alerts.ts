@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import { Failure } from '@/lib/errors';
+import { SEVERITIES } from '@/lib/offsets/findings/finding';
+import { durationSchema } from '@/lib/offsets/values';
+import { revealSecret, secretSchema, type Locate } from './secret';
+
+const receiverSchema = z.strictObject({
+  name: z.string().min(1),
+  type: z.enum(['webhook', 'slack', 'alertmanager']),
+  /** A secret, since Slack's address is its credential. */
+  url: secretSchema,
+  /** The value of the Authorization header. */
+  authorization: secretSchema.optional(),
+  /** The least severity that it is told of. */
+  severity: z.enum(SEVERITIES).default('warning'),
+  /** Only groups with these owners; null stands for those without one. */
+  owners: z.array(z.string().nullable()).optional(),
+  clusters: z.array(z.string()).optional(),
+});
+
+/** The `alerts:` section. */
+export const alertsSchema = z.strictObject({
+  openAfter: durationSchema.prefault('30s'),
+  clearAfter: durationSchema.prefault('5m'),
+  receivers: z
+    .array(receiverSchema)
+    .refine(
+      (list) => new Set(list.map(({ name }) => name)).size === list.length,
+      'Two receivers have one name',
+    )
+    .default([]),
+});
+
+export type Receiver = Omit<z.output<typeof receiverSchema>, 'url' | 'authorization'> & {
+  url: string;
+  authorization?: string;
+};
+
+export type AlertSettings = Omit<z.output<typeof alertsSchema>, 'receivers'> & { receivers: Receiver[] };
+
+export function resolveAlerts(
+  { receivers, ...timing }: z.output<typeof alertsSchema>,
+  clusterNames: readonly string[],
+  locate: Locate,
+): AlertSettings {
+  return {
+    ...timing,
+    receivers: receivers.map((receiver, index) => {
+      const refuse = (key: string, why: string): Failure =>
+        new Failure('bad-input', 'bad-config', `alerts.receivers[${index}].${key}: ${why}`);
+      const url = revealSecret(receiver.url, locate);
+      const authorization = receiver.authorization && revealSecret(receiver.authorization, locate);
+      if (!/^https?:\/\/[^/@]+(\/|$)/.test(url) || !URL.canParse(url)) {
+        throw refuse('url', 'Expected an http or https address. A user and password go in `authorization`.');
+      }
+      if (authorization && /[^ -~]/.test(authorization))
+        throw refuse('authorization', 'Expected one line of ASCII.');
+      const unknown = receiver.clusters?.find((name) => !clusterNames.includes(name));
+      if (unknown !== undefined) throw refuse('clusters', `No cluster is named ${unknown}.`);
+      return { ...receiver, url, authorization };
+    }),
+  };
+}

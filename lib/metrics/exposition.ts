@@ -1,0 +1,61 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+/** Requests get a turn after each chunk, so a scrape of a million series holds nothing up. */
+const CHUNK_CHARACTERS = 64 * 1024;
+
+export type Labels = Record<string, string | number>;
+
+/** A null value is unknown, and its series is left out: it is never exported as 0. */
+export type Sample = readonly [labels: Labels, value: bigint | number | null];
+
+/** A gauge, whose samples are worked out from one source at a time while they are sent. */
+export interface Gauge<Source> {
+  name: string;
+  help: string;
+  samples(source: Source): Iterable<Sample>;
+}
+
+export interface Family {
+  name: string;
+  help: string;
+  samples: Iterable<Sample>;
+}
+
+export function gauge<Source>(name: string, help: string, samples: Gauge<Source>['samples']): Gauge<Source> {
+  return { name, help, samples };
+}
+
+/** Each gauge over all clusters, which `cluster_name` tells apart. */
+export function acrossClusters<Source>(
+  gauges: readonly Gauge<Source>[],
+  sources: ReadonlyMap<string, Source>,
+): Family[] {
+  function* samplesOf({ samples }: Gauge<Source>): Iterable<Sample> {
+    for (const [cluster, source] of sources) {
+      for (const [labels, value] of samples(source)) yield [{ cluster_name: cluster, ...labels }, value];
+    }
+  }
+  return gauges.map((each) => ({ name: each.name, help: each.help, samples: samplesOf(each) }));
+}
+
+function labelValue(value: string | number): string {
+  return String(value).replace(/["\\\n]/g, (character) => (character === '\n' ? '\\n' : `\\${character}`));
+}
+
+/** Prometheus's text format. prom-client would hold every series in memory, and offsets as doubles. */
+export async function* exposition(families: readonly Family[]): AsyncIterable<Buffer> {
+  let chunk = '';
+  for (const { name, help, samples } of families) {
+    chunk += `# HELP ${name} ${help}\n# TYPE ${name} gauge\n`;
+    for (const [labels, value] of samples) {
+      if (value === null) continue;
+      const pairs = Object.entries(labels).map(([label, text]) => `${label}="${labelValue(text)}"`);
+      chunk += `${name}{${pairs.join(',')}} ${value}\n`;
+      if (chunk.length < CHUNK_CHARACTERS) continue;
+      yield Buffer.from(chunk);
+      chunk = '';
+      await nextTurn();
+    }
+  }
+  yield Buffer.from(chunk);
+}

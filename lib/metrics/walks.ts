@@ -1,0 +1,52 @@
+import type { Assessment } from '@/lib/offsets/assessment';
+import type { PartitionRow } from '@/lib/offsets/position';
+import { partitionRows } from '@/lib/offsets/rows';
+import type { GroupState, PartitionLog } from '@/lib/offsets/snapshot';
+import type { Sample } from './exposition';
+
+/** `none` where the broker said that there is no commit; null where we do not know. */
+export type Reading = bigint | 'none' | null;
+
+export function* perPartition(
+  { snapshot }: Assessment,
+  value: (log: PartitionLog) => bigint | null,
+): Iterable<Sample> {
+  for (const { name: topic, partitions } of snapshot.topics.values()) {
+    for (const log of partitions) yield [{ topic, partition: log.partition }, value(log)];
+  }
+}
+
+/** Each group that could be read, with its rows. Declared topics are left out: no other exporter knows them. */
+export function* groupRows({ snapshot }: Assessment): Iterable<[GroupState, PartitionRow[]]> {
+  for (const group of snapshot.groups.values()) {
+    if (!group.problem) yield [group, partitionRows(group, snapshot)];
+  }
+}
+
+export function byTopic(rows: readonly PartitionRow[]): Map<string, PartitionRow[]> {
+  const topics = new Map<string, PartitionRow[]>();
+  for (const row of rows) {
+    const same = topics.get(row.topic);
+    if (same) same.push(row);
+    else topics.set(row.topic, [row]);
+  }
+  return topics;
+}
+
+export function committed({ commit, problem, log }: PartitionRow): Reading {
+  if (commit) return commit.offset;
+  return problem === null || problem === log.problem ? 'none' : null;
+}
+
+/** `end - commit`, as other exporters count lag: deleted records included, and negative beyond the end. */
+export function distanceToEnd(row: PartitionRow): Reading {
+  const offset = committed(row);
+  if (typeof offset !== 'bigint') return offset;
+  return row.log.end === null ? null : row.log.end - offset;
+}
+
+/** Null if any term is unknown, since a partial sum would pass for a drop in lag. Leaves out `none`. */
+export function wholeSum(terms: readonly Reading[]): bigint | null {
+  if (terms.includes(null)) return null;
+  return terms.reduce<bigint>((sum, term) => (typeof term === 'bigint' ? sum + term : sum), 0n);
+}
