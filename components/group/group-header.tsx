@@ -3,6 +3,7 @@
 import { ExternalLink } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useCluster } from '@/components/query/cluster';
+import { TasksMenu } from '@/components/reset/tasks-menu';
 import { CopyButton } from '@/components/ui/copy-button';
 import { PageHeader } from '@/components/ui/headings';
 import { ButtonLink } from '@/components/ui/links';
@@ -31,9 +32,13 @@ export function GroupHeader({ group }: { group: GroupView }): ReactNode {
   ];
   const actions = source === 'live' && keepsCommits && (
     <>
+      <ButtonLink page="/audit" params={{ group: id }} variant="ghost">
+        Audit
+      </ButtonLink>
       <ButtonLink page="/profile" params={{ group: id }}>
         Edit profile
       </ButtonLink>
+      <TasksMenu group={group} />
       <ButtonLink page="/reset" params={{ group: id }} variant="primary">
         Reset offsets…
       </ButtonLink>

@@ -1,6 +1,5 @@
 'use client';
 
-import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { useCluster } from '@/components/query/cluster';
 import { hasStatus, QueryView } from '@/components/query/query-view';
@@ -12,14 +11,13 @@ import { Notice } from '@/components/ui/notice';
 import { Empty, PagePanel } from '@/components/ui/states';
 import { getGroup } from '@/lib/api/groups';
 import type { GroupView } from '@/lib/offsets/group-view';
+import { Forecasts } from './forecasts';
 import { GroupHeader } from './group-header';
 import { GroupStats } from './group-stats';
 import { Members } from './members';
-import { Outlooks } from './outlooks';
-import { Partitions } from './partitions';
 
 export function GroupPage({ id }: { id: string }): ReactNode {
-  const { name: cluster } = useCluster();
+  const { name: cluster, source } = useCluster();
   const query = useApiQuery(getGroup, { cluster, query: { id } });
   if (!hasStatus(query.error, 404)) {
     return (
@@ -45,21 +43,24 @@ export function GroupPage({ id }: { id: string }): ReactNode {
         <ButtonLink page="/groups" params={{ search: id }}>
           Search the groups
         </ButtonLink>
+        {source === 'live' && (
+          <ButtonLink page="/reset" params={{ group: id, create: true }}>
+            Create it…
+          </ButtonLink>
+        )}
       </div>
     </PagePanel>
   );
 }
 
 function Group({ group }: { group: GroupView }): ReactNode {
-  const [policy, setPolicy] = useQueryState('policy');
-  const outlook = group.outlooks.find(({ key }) => key === policy) ?? group.outlooks[0];
+  const { source } = useCluster();
   return (
     <>
       <GroupHeader group={group} />
       {group.findings.length > 0 && <FindingList findings={group.findings} ownPage />}
       {group.keepsCommits ? <GroupStats group={group} /> : <WithoutCommits group={group} />}
-      {outlook && <Outlooks group={group} chosen={outlook} onChoose={(key) => void setPolicy(key)} />}
-      {group.partitions.length > 0 && <Partitions group={group} outlook={outlook} />}
+      <Forecasts group={group} actions={source === 'live'} />
       {group.keepsCommits && !group.problem && group.partitions.length === 0 && (
         <Empty title="No partitions are known">
           The group has no commit, and no member holds or subscribes to a partition. Declare the topics that

@@ -1,13 +1,14 @@
 'use client';
 
 import clsx from 'clsx';
+import { Info } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { useCluster } from '@/components/query/cluster';
+
 import { Badge } from '@/components/ui/badge';
 import { CARD } from '@/components/ui/card';
 import { Section } from '@/components/ui/headings';
-import { ButtonLink } from '@/components/ui/links';
-import { Notice } from '@/components/ui/notice';
+import { PageLink } from '@/components/ui/links';
+
 import { TONE_TEXT, type Tone } from '@/components/ui/tone';
 import { traitsOf } from '@/lib/offsets/clients';
 import type { Outlook } from '@/lib/offsets/forecast-outlook';
@@ -24,17 +25,17 @@ const OUTCOME_TONES: Record<Outlook['outcome'], Tone> = {
 
 interface OutlooksProps {
   group: GroupView;
+  actions: boolean;
   chosen: Outlook;
   onChoose: (key: Outlook['key']) => void;
 }
 
-export function Outlooks({ group, chosen, onChoose }: OutlooksProps): ReactNode {
-  const { source } = useCluster();
+export function Outlooks({ group, actions, chosen, onChoose }: OutlooksProps): ReactNode {
   const { id, outlooks, notes, profile, members } = group;
-  const replay = source === 'live' && (
-    <ButtonLink page="/reset" params={{ group: id, mode: 'earliest' }} size="sm">
+  const replay = actions && (
+    <PageLink page="/reset" params={{ group: id, mode: 'earliest' }} className="link whitespace-nowrap">
       Preview a replay
-    </ButtonLink>
+    </PageLink>
   );
   return (
     <Section
@@ -62,11 +63,18 @@ export function Outlooks({ group, chosen, onChoose }: OutlooksProps): ReactNode 
           />
         ))}
       </div>
-      {notes.map(({ kind, message }) => (
-        <Notice key={message} tone="neutral" action={kind === 'policy-has-no-effect' && replay}>
-          {message}
-        </Notice>
-      ))}
+      {notes.length > 0 && (
+        <ul aria-label="Notes on the forecasts" className="flex flex-col gap-1 text-xs text-muted">
+          {notes.map(({ kind, message }) => (
+            <li key={message} className={clsx('flex gap-1.5', kind === 'policy-has-no-effect' && 'text-ink')}>
+              <Info aria-hidden className="mt-0.5 size-3.5 shrink-0" />
+              <span>
+                {message} {kind === 'policy-has-no-effect' && replay}
+              </span>
+            </li>
+          ))}
+        </ul>
+      )}
     </Section>
   );
 }
@@ -103,7 +111,7 @@ function OutlookCard({ outlook, client, checked, onChoose }: OutlookCardProps): 
           className="ml-auto size-3.5 accent-accent"
         />
       </span>
-      <span className={clsx('text-[1.375rem]/8 font-bold tracking-tight', TONE_TEXT[OUTCOME_TONES[outcome]])}>
+      <span className={clsx('text-[1.375rem]/8 font-bold', TONE_TEXT[OUTCOME_TONES[outcome]])}>
         {headline}
       </span>
       <span className="text-xs text-muted">{explanation}</span>

@@ -20,11 +20,14 @@ interface ColumnOptions {
 
 export function partitionColumns({ rows, outlook, onOpen }: ColumnOptions): Column<PartitionView>[] {
   const width = numberWidth(rows.flatMap(({ committed, end }) => [committed, end]));
+  const longestTopic = rows.reduce((most, { topic }) => Math.max(most, topic.length), 0);
   const forecastColumn: Column<PartitionView>[] = outlook
     ? [
         {
           header: `Under ${outlook.key}`,
           width: width + 40,
+          phoneWidth: 92,
+          wrap: true,
           cell: (row) => <ForecastCell forecast={row.forecast[outlook.key]} />,
         },
       ]
@@ -32,8 +35,8 @@ export function partitionColumns({ rows, outlook, onOpen }: ColumnOptions): Colu
   return [
     {
       header: 'Partition',
-      width: 110,
-      grow: true,
+      width: Math.min(300, Math.max(130, 64 + 8 * longestTopic)),
+      phoneWidth: 112,
       cell: ({ topic, partition }) => (
         <span className="flex">
           <TopicLink name={topic} className="truncate text-muted" />
@@ -44,7 +47,8 @@ export function partitionColumns({ rows, outlook, onOpen }: ColumnOptions): Colu
     {
       header: 'Position',
       sortKey: 'position',
-      width: 140,
+      width: 150,
+      secondary: true,
       cell: ({ position, problem }) => <PositionBadge position={position} reason={problem?.message} />,
     },
     {
@@ -61,11 +65,12 @@ export function partitionColumns({ rows, outlook, onOpen }: ColumnOptions): Colu
     },
     { header: 'End', ...OFFSET, width, cell: ({ end }) => <Count value={end} absent="unknown" /> },
     { header: 'Lost', ...OFFSET, sortKey: 'lost', width, cell: ({ lost }) => <Lost value={lost} /> },
-    { header: 'Lag', numeric: true, sortKey: 'lag', width, cell: ({ lag }) => <Count value={lag} /> },
+    { header: 'Lag', ...OFFSET, sortKey: 'lag', width, cell: ({ lag }) => <Count value={lag} /> },
     {
       header: 'Ruler',
       hideHeader: true,
       width: 150,
+      phoneWidth: 90,
       grow: true,
       cell: (row) => <PartitionRuler row={row} outlook={outlook} />,
     },
@@ -74,6 +79,7 @@ export function partitionColumns({ rows, outlook, onOpen }: ColumnOptions): Colu
       header: 'Details',
       hideHeader: true,
       width: 56,
+      phoneWidth: 46,
       cell: (row) => (
         <Button
           variant="ghost"

@@ -1,7 +1,7 @@
 'use client';
 
 import { Fragment, type ReactNode } from 'react';
-import { useCluster } from '@/components/query/cluster';
+
 import { CopyButton } from '@/components/ui/copy-button';
 import { Count } from '@/components/ui/count';
 import { Dialog } from '@/components/ui/dialog';
@@ -12,11 +12,12 @@ import { TONE_TEXT } from '@/components/ui/tone';
 import type { Outlook } from '@/lib/offsets/forecast-outlook';
 import type { GroupView, PartitionView } from '@/lib/offsets/group-view';
 import { partitionName } from '@/lib/offsets/snapshot';
-import { PositionBadge } from './group-labels';
+import { Lost, PositionBadge } from './group-labels';
 import { absentCommit, forecastWords, PartitionRuler } from './partition-forecast';
 
 interface DetailsProps {
   group: GroupView;
+  actions: boolean;
   row: PartitionView;
   outlook?: Outlook;
 }
@@ -56,8 +57,7 @@ function Exact({
   );
 }
 
-function Details({ group, row, outlook }: DetailsProps): ReactNode {
-  const { source } = useCluster();
+function Details({ group, actions, row, outlook }: DetailsProps): ReactNode {
   const holder = group.members.find(({ id }) => id === row.member);
   const scope = { group: group.id, topic: `${row.topic}:${row.partition}` };
   const facts: [string, ReactNode][] = [
@@ -66,6 +66,8 @@ function Details({ group, row, outlook }: DetailsProps): ReactNode {
     ['Log start', <Exact key="" name="log start" value={row.logStart} />],
     ['Last stable offset', <Exact key="" name="last stable offset" value={row.lastStable} />],
     ['End', <Exact key="" name="end" value={row.end} />],
+    ['Lost', row.lost ? <Lost value={row.lost} /> : null],
+    ['Lag', row.lag !== null && <Count value={row.lag} />],
     ['Commit’s leader epoch', row.leaderEpoch?.toString()],
     ['Commit’s metadata', row.metadata && <Name>{row.metadata}</Name>],
     ['Held by', holder && <Name>{`${holder.clientId} on ${holder.host}`}</Name>],
@@ -90,7 +92,7 @@ function Details({ group, row, outlook }: DetailsProps): ReactNode {
             </Fragment>
           ))}
       </dl>
-      {source === 'live' && (
+      {actions && (
         <div className="flex flex-wrap items-center gap-2 border-t pt-3">
           <ButtonLink page="/reset" params={scope} variant="primary">
             Reset this partition…

@@ -7,6 +7,7 @@ import { RulerLegend } from '@/components/ruler/ruler';
 import { DataTable } from '@/components/ui/data-table';
 import { Select } from '@/components/ui/field';
 import { Section } from '@/components/ui/headings';
+import { ButtonLink } from '@/components/ui/links';
 import { Segmented } from '@/components/ui/segmented';
 import type { Outlook } from '@/lib/offsets/forecast-outlook';
 import type { GroupView, PartitionView } from '@/lib/offsets/group-view';
@@ -30,6 +31,10 @@ const EXTRA_STRETCHES: [StretchKind, Position[]][] = [
   ['unknown', ['unknown']],
 ];
 
+function topicsOf(rows: readonly PartitionView[]): string[] {
+  return [...new Set(rows.map(({ topic }) => topic))];
+}
+
 function stretchesIn(rows: readonly PartitionView[]): StretchKind[] {
   const present = new Set(rows.map(({ position }) => position));
   return EXTRA_STRETCHES.filter(([, positions]) => positions.some((position) => present.has(position))).map(
@@ -37,11 +42,17 @@ function stretchesIn(rows: readonly PartitionView[]): StretchKind[] {
   );
 }
 
-export function Partitions({ group, outlook }: { group: GroupView; outlook?: Outlook }): ReactNode {
+interface PartitionsProps {
+  group: GroupView;
+  actions: boolean;
+  outlook?: Outlook;
+}
+
+export function Partitions({ group, actions, outlook }: PartitionsProps): ReactNode {
   const [view, setView] = useQueryStates(VIEW);
   const read = group.partitions.filter(({ leftover }) => !leftover);
   const leftovers = group.partitions.filter(({ leftover }) => leftover);
-  const topics = [...new Set(read.map(({ topic }) => topic))];
+  const topics = topicsOf(read);
   const topic = topics.includes(view.topic) ? view.topic : '';
   const inTopic = topic === '' ? read : read.filter((row) => row.topic === topic);
   const problems = inTopic.filter(({ position }) => position !== 'in-range');
@@ -99,6 +110,17 @@ export function Partitions({ group, outlook }: { group: GroupView; outlook?: Out
       {leftovers.length > 0 && (
         <Section
           title="Leftover commits"
+          aside={
+            actions && (
+              <ButtonLink
+                size="sm"
+                page="/reset"
+                params={{ group: group.id, topic: topicsOf(leftovers), mode: 'delete-offsets' }}
+              >
+                Delete them…
+              </ButtonLink>
+            )
+          }
           controls={
             <span className="text-xs text-muted">
               No member reads these topics, so they are in no total or forecast above.
@@ -115,6 +137,7 @@ export function Partitions({ group, outlook }: { group: GroupView; outlook?: Out
       )}
       <PartitionDialog
         group={group}
+        actions={actions}
         row={
           view.details === null
             ? undefined

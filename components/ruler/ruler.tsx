@@ -38,7 +38,7 @@ export function Ruler({ markerLabel = 'Moves to', unknown, className, ...given }
       className={clsx('px-1.25 forced-color-adjust-none', className)}
     >
       <div className="relative h-7">
-        <div className="absolute inset-x-0 top-3.5 h-px bg-line" />
+        <div className="absolute inset-x-0 top-2 h-3 bg-page" />
         {layout.stretches.map(({ kind, from, to }) => (
           <div
             key={kind}

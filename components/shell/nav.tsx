@@ -9,6 +9,7 @@ const ENTRIES: readonly { label: string; page: string; within?: readonly string[
   { label: 'Triage', page: '/' },
   { label: 'Groups', page: '/groups', within: ['/group', '/reset', '/profile'] },
   { label: 'Topics', page: '/topics', within: ['/topic'] },
+  { label: 'Audit', page: '/audit', within: ['/plan'] },
 ];
 
 function entryOf(pathname: string): string | undefined {
@@ -25,7 +26,7 @@ export function Nav(): ReactNode {
   return (
     <nav
       aria-label="Main"
-      className="order-last flex w-full gap-x-5 overflow-x-auto max-sm:justify-between max-sm:gap-x-3 lg:order-none lg:w-auto"
+      className="order-last flex w-full gap-x-5 overflow-x-auto max-sm:gap-x-4 lg:order-none lg:w-auto"
     >
       {ENTRIES.map(({ label, page }) => (
         <PageLink

@@ -49,6 +49,7 @@ export function TopicPage({ name }: { name: string }): ReactNode {
 }
 
 function Topic({ topic }: { topic: TopicView }): ReactNode {
+  const { source } = useCluster();
   const { name, retention, partitions, groups, problem } = topic;
   const unread = partitions.filter((partition) => partition.problem).length;
   const leaders = new Set(partitions.flatMap(({ leader }) => leader ?? []));
@@ -57,6 +58,13 @@ function Topic({ topic }: { topic: TopicView }): ReactNode {
     <>
       <PageHeader
         title={name}
+        actions={
+          source === 'live' && (
+            <ButtonLink page="/reset" params={{ create: true, topic: name }}>
+              Create a group…
+            </ButtonLink>
+          )
+        }
         parent={
           <PageLink page="/topics" className="hover:underline">
             Topics

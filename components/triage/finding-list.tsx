@@ -1,6 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { useCluster } from '@/components/query/cluster';
 import { Ruler } from '@/components/ruler/ruler';
 import { Badge } from '@/components/ui/badge';
 import { CARD } from '@/components/ui/card';
@@ -28,7 +29,9 @@ export function FindingList({ findings, ownPage = false }: FindingListProps): Re
 function FindingRow({ finding, ownPage }: { finding: Finding; ownPage: boolean }): ReactNode {
   const { group, severity, label, message, detail, evidence, kind } = finding;
   const [partition] = evidence.partitions;
-  const action = finding.action ?? { label: 'Open group', page: '/group', params: { id: group } };
+  // A recording has no cluster behind it to preview a fix against.
+  const fix = useCluster().source === 'live' ? finding.action : null;
+  const action = fix ?? { label: 'Open group', page: '/group', params: { id: group } };
   const namesGroup = message.startsWith(group);
   return (
     <li className="flex flex-wrap items-center gap-x-4 gap-y-1.5 px-4 py-2.5 lg:flex-nowrap">

@@ -1,11 +1,25 @@
+'use client';
+
 import type { ReactNode } from 'react';
+import { useCluster } from '@/components/query/cluster';
 import { PageHeader } from '@/components/ui/headings';
+import { ButtonLink } from '@/components/ui/links';
 import { GroupList } from './group-list';
 
 export function GroupsPage(): ReactNode {
+  const { source } = useCluster();
   return (
     <>
-      <PageHeader title="Groups" />
+      <PageHeader
+        title="Groups"
+        actions={
+          source === 'live' && (
+            <ButtonLink page="/reset" params={{ create: true }}>
+              Create a group…
+            </ButtonLink>
+          )
+        }
+      />
       <GroupList />
     </>
   );

@@ -53,9 +53,7 @@ export function TriagePage(): ReactNode {
             />
             {shown.length > 0 && <FindingList findings={shown} />}
             {shown.length === 0 && groupCount > 0 && (
-              <Notice tone="good">
-                No group has lost records to retention, and no commit is outside its log.
-              </Notice>
+              <Notice tone="good">No commit is below its log start or beyond its end.</Notice>
             )}
             {(left > 0 || minor > 0) && (
               <div className="-mt-1 flex flex-wrap items-center gap-2">

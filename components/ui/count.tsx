@@ -28,7 +28,7 @@ export function Count({ value, absent = '–', partial = false, className }: Cou
       {partial && (
         <span
           title="Leaves out partitions that could not be read"
-          className="mr-1.5 text-xs font-medium tracking-normal text-warning"
+          className="mr-1.5 text-xs font-medium  text-warning"
         >
           partial{' '}
         </span>

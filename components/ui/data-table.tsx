@@ -1,9 +1,9 @@
 'use client';
 
 import clsx from 'clsx';
-import { useEffect, useRef, type CSSProperties, type ReactNode } from 'react';
+import { useEffect, useRef, type ReactNode } from 'react';
 import { CARD } from './card';
-import { cellClass, HeaderCell, minimumWidth, type Column, type Sorting } from './table-columns';
+import { cellClass, HeaderCell, widthVariables, type Column, type Sorting } from './table-columns';
 import { useVisibleRows } from './use-visible-rows';
 
 export type { Column, Sorting };
@@ -28,10 +28,6 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactNode {
   const scroller = useRef<HTMLDivElement>(null);
   const { indexes, before, after, windowed, measure } = useVisibleRows(scroller, rows.length, onScrollToRow);
   useEffect(() => void scroller.current?.scrollTo({ top: 0 }), [view]);
-  const widths = {
-    '--narrow': `${minimumWidth(columns.filter(({ secondary }) => !secondary))}px`,
-    '--wide': `${minimumWidth(columns)}px`,
-  } as CSSProperties;
 
   return (
     <div
@@ -48,7 +44,7 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactNode {
       <table
         aria-label={label}
         aria-rowcount={rows.length + 1}
-        style={widths}
+        style={widthVariables(columns)}
         className="w-full min-w-(--narrow) table-fixed border-separate border-spacing-0 md:min-w-(--wide)"
       >
         <thead>

@@ -58,7 +58,13 @@ export function Input({ className, ...props }: ComponentProps<'input'>): ReactNo
 }
 
 export function Select({ className, ...props }: ComponentProps<'select'>): ReactNode {
-  return <select className={clsx(CONTROL, 'h-8.5 truncate', className)} {...use(FieldContext)} {...props} />;
+  return (
+    <select
+      className={clsx(CONTROL, 'chevron h-8.5 truncate pr-7', className)}
+      {...use(FieldContext)}
+      {...props}
+    />
+  );
 }
 
 export function Textarea({ className, ...props }: ComponentProps<'textarea'>): ReactNode {

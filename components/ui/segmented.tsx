@@ -26,7 +26,7 @@ export function Segmented<Value extends string>(props: SegmentedProps<Value>): R
         <label
           key={option.value}
           className={clsx(
-            'relative flex items-center gap-1 px-3 font-medium whitespace-nowrap text-muted hover:text-ink',
+            'relative flex items-center gap-1 px-2 font-medium max-sm:text-xs sm:px-3 whitespace-nowrap text-muted hover:text-ink',
             'has-checked:bg-accent-soft has-checked:text-accent has-disabled:opacity-50',
             'outline-accent -outline-offset-2 has-focus-visible:rounded-lg has-focus-visible:outline-2',
             size === 'sm' ? 'h-7 text-xs' : 'h-8',

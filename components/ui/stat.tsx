@@ -14,9 +14,7 @@ export function Stat({ label, children, hint, tone = 'neutral' }: StatProps): Re
   return (
     <div role="group" aria-label={label} className={clsx(CARD, 'min-w-0 px-4 py-3')}>
       <div className="text-xs text-muted">{label}</div>
-      <div className={clsx('text-[1.375rem]/8 font-bold tracking-tight wrap-anywhere', TONE_TEXT[tone])}>
-        {children}
-      </div>
+      <div className={clsx('text-[1.375rem]/8 font-bold wrap-anywhere', TONE_TEXT[tone])}>{children}</div>
       {hint && <div className="text-xs text-muted wrap-anywhere">{hint}</div>}
     </div>
   );

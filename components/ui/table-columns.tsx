@@ -1,6 +1,6 @@
 import clsx from 'clsx';
 import { ArrowDown, ArrowUp } from 'lucide-react';
-import type { ReactNode } from 'react';
+import type { CSSProperties, ReactNode } from 'react';
 
 export interface Column<Row> {
   /** Unique within its table. */
@@ -8,6 +8,8 @@ export interface Column<Row> {
   cell: (row: Row) => ReactNode;
   /** In pixels. */
   width: number;
+  /** Where a phone needs less. */
+  phoneWidth?: number;
   /** Shares the room that is left over; `width` is then its least. */
   grow?: boolean;
   /** Right-aligned, and sorted largest first. */
@@ -34,20 +36,26 @@ export function numberWidth(values: readonly (bigint | null)[]): number {
   return 34 + 32 * Math.ceil(digits / 3);
 }
 
-export function minimumWidth<Row>(columns: readonly Column<Row>[]): number {
-  return columns.reduce((sum, { width }) => sum + width, 0);
+/** The least room that these columns take together, for the classes in `DataTable` and `HeaderCell`. */
+export function widthVariables<Row>(columns: readonly Column<Row>[]): CSSProperties {
+  const wide = columns.reduce((sum, { width }) => sum + width, 0);
+  const narrow = columns.reduce(
+    (sum, column) => sum + (column.secondary ? 0 : (column.phoneWidth ?? column.width)),
+    0,
+  );
+  return { '--narrow': `${narrow}px`, '--wide': `${wide}px` } as CSSProperties;
 }
 
 export function cellClass<Row>({ numeric, secondary }: Column<Row>): string {
   return clsx(
-    'px-2.5 first:pl-4 last:pr-4',
+    'px-1.5 first:pl-3 last:pr-3 md:px-2.5 md:first:pl-4 md:last:pr-4',
     numeric ? 'text-right' : 'text-left',
     secondary && 'max-md:hidden',
   );
 }
 
 export function HeaderCell<Row>({ column, sorting }: { column: Column<Row>; sorting?: Sorting }): ReactNode {
-  const { header, sortKey, numeric, grow, width, hideHeader } = column;
+  const { header, sortKey, numeric, grow, hideHeader } = column;
   const orders = sortKey === undefined ? [] : numeric ? [`-${sortKey}`, sortKey] : [sortKey, `-${sortKey}`];
   const step = sorting ? orders.indexOf(sorting.value) : -1;
   const descending = sorting?.value.startsWith('-');
@@ -56,9 +64,10 @@ export function HeaderCell<Row>({ column, sorting }: { column: Column<Row>; sort
     <th
       scope="col"
       aria-sort={step < 0 ? undefined : descending ? 'descending' : 'ascending'}
-      style={grow ? undefined : { width }}
+      style={widthVariables([column])}
       className={clsx(
         cellClass(column),
+        !grow && 'w-(--narrow) md:w-(--wide)',
         'sticky top-0 z-10 h-9 truncate border-b bg-surface text-xs font-medium text-muted',
       )}
     >

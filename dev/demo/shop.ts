@@ -132,13 +132,12 @@ export class Shop {
     const consumer = this.client(groupId).consumer({
       groupId,
       maxWaitTimeInMs: 100,
-      maxBytes: 1,
+
       allowAutoTopicCreation: false,
     });
-    await this.join(consumer, topic, {
-      autoCommit: false,
-      eachBatch: async () => consumer.pause([{ topic }]),
-    });
+    // It must never fetch: kafkajs would replace a commit that is out of range.
+    consumer.on(consumer.events.GROUP_JOIN, () => consumer.pause([{ topic }]));
+    await this.join(consumer, topic, { autoCommit: false, eachBatch: async () => undefined });
     await consumer.commitOffsets(
       offsets.map((offset, partition) => ({ topic, partition, offset: String(offset) })),
     );

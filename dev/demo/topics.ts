@@ -34,7 +34,7 @@ export const TOPICS = {
   },
   clicks: {
     partitions: 3,
-    config: { 'retention.ms': 6 * HOUR_MS, 'segment.ms': HOUR_MS / 2 },
+    config: { 'retention.ms': 6 * HOUR_MS, 'segment.ms': HOUR_MS / 6 },
     backlog: { records: 8_000, spanMs: 5.5 * HOUR_MS },
     rate: 30,
     record: (n) => ({ key: `visit-${n >> 3}`, value: { page: PAGES[n % PAGES.length] } }),

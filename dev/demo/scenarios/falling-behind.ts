@@ -10,6 +10,6 @@ export const fallingBehind: Scenario = {
   profiles: [
     { groups: GROUP, policy: 'earliest', client: 'kafkajs', commits: 'after-processing', owner: 'search' },
   ],
-  seed: (shop) => shop.leaveCommits(GROUP, 'clicks', [900, 1_250, 1_100]),
+  seed: (shop) => shop.leaveCommits(GROUP, 'clicks', [5_900, 6_250, 6_100]),
   start: (shop) => startMembers(shop, GROUP, 'clicks', { handle: () => sleep(INDEXING_MS) }),
 };

@@ -1,3 +1,4 @@
+import { aboutToLose } from './about-to-lose';
 import { beyondEnd } from './beyond-end';
 import { fallingBehind } from './falling-behind';
 import { healthy } from './healthy';
@@ -13,6 +14,7 @@ export const SCENARIOS: readonly Scenario[] = [
   fallingBehind,
   stuckPartition,
   retentionGap,
+  aboutToLose,
   neverCommitted,
   beyondEnd,
   stoppedInRange,

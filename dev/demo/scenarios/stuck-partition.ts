@@ -24,7 +24,8 @@ export const stuckPartition: Scenario = {
           JSON.parse(String(message.value));
         } catch (error) {
           pause();
-          throw error;
+          // kafkajs would end the consumer on a SyntaxError.
+          throw new Error('The payment is not JSON', { cause: error });
         }
       },
     }),
