@@ -1,5 +1,6 @@
 import { startAlerting } from '@/lib/alerts/alerting';
 import { startRecording } from '@/lib/history/recording';
+import { rememberGroups } from '@/lib/profiles/sightings';
 import type { Runtime } from './runtime';
 
 /** Resolves when what was under way has been put down safely. */
@@ -8,7 +9,10 @@ export type Stop = () => Promise<void>;
 /** Starts all that the server does unasked. Alerts link to pages under `baseUrl`. */
 export function startBackgroundWork(runtime: Runtime, baseUrl: string): Stop {
   const stops: Stop[] = [startRecording(runtime), startAlerting(runtime, baseUrl)];
-  for (const { collector } of runtime.clusters.values()) collector.start();
+  for (const { name, source, collector } of runtime.clusters.values()) {
+    if (source === 'live') collector.onScan(rememberGroups(runtime.store, name));
+    collector.start();
+  }
   return async () => {
     for (const { collector } of runtime.clusters.values()) collector.stop();
     await Promise.all(stops.map((stop) => stop()));

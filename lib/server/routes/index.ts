@@ -4,8 +4,10 @@ import { route, type Route } from '../route';
 import { groupRoutes } from './groups';
 import { holdRoutes } from './holds';
 import { metricRoutes } from './metrics';
+import { profileRoutes } from './profiles';
 import { serviceRoutes } from './service';
 import { topicRoutes } from './topics';
+import { whatIfRoutes } from './what-if';
 
 export const ROUTES: readonly Route[] = [
   ...serviceRoutes,
@@ -13,5 +15,7 @@ export const ROUTES: readonly Route[] = [
   ...topicRoutes,
   ...holdRoutes,
   ...metricRoutes,
+  ...profileRoutes,
+  ...whatIfRoutes,
   route(getOpenApi, () => openApiDocument(ROUTES.map(({ endpoint }) => endpoint))),
 ];
