@@ -50,3 +50,17 @@ export const listFindings = {
     groupsNeedingAttention: z.int().describe('Groups with a warning or worse'),
   }),
 } as const satisfies Endpoint;
+
+export const listAllFindings = {
+  method: 'GET',
+  path: '/api/v1/findings',
+  summary: 'Findings of every cluster, worst first',
+  access: 'read',
+  query: listFindings.query,
+  response: listFindings.response.omit({ scannedAt: true }).extend({
+    findings: z.array(findingSchema.extend({ cluster: z.string() })),
+    scannedAt: z
+      .record(z.string(), instantSchema.nullable())
+      .describe('By cluster; null where there is no scan'),
+  }),
+} as const satisfies Endpoint;

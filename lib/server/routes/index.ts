@@ -1,6 +1,7 @@
 import { getOpenApi } from '@/lib/api/service';
 import { openApiDocument } from '../openapi';
 import { route, type Route } from '../route';
+import { findingRoutes } from './findings';
 import { groupRoutes } from './groups';
 import { holdRoutes } from './holds';
 import { metricRoutes } from './metrics';
@@ -17,5 +18,6 @@ export const ROUTES: readonly Route[] = [
   ...metricRoutes,
   ...profileRoutes,
   ...whatIfRoutes,
+  ...findingRoutes,
   route(getOpenApi, () => openApiDocument(ROUTES.map(({ endpoint }) => endpoint))),
 ];

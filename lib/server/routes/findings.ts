@@ -1,0 +1,67 @@
+import { listAllFindings, listFindings } from '@/lib/api/groups';
+import type { Assessment } from '@/lib/offsets/assessment';
+import {
+  countBySeverity,
+  findingKey,
+  wantsAttention,
+  worstFirst,
+  type Severity,
+} from '@/lib/offsets/findings/finding';
+import { isoTime } from '@/lib/text/time';
+import { pageOf } from '../paging';
+import { route } from '../route';
+
+interface Counts {
+  total: number;
+  severityCounts: Record<Severity, number>;
+  groupCount: number;
+  groupsNeedingAttention: number;
+}
+
+function countsOf(assessments: readonly Assessment[]): Counts {
+  const sum = (count: (assessment: Assessment) => number): number =>
+    assessments.reduce((total, assessment) => total + count(assessment), 0);
+  return {
+    total: sum(({ findings }) => findings.length),
+    severityCounts: countBySeverity(assessments.flatMap(({ findings }) => findings)),
+    // A group whose commits have vanished is in no scan, and has a finding all the same.
+    groupCount: sum(
+      ({ groups, findings }) => new Set([...groups.keys(), ...findings.map(({ group }) => group)]).size,
+    ),
+    groupsNeedingAttention: sum(
+      ({ findings }) => new Set(findings.filter(wantsAttention).map(({ group }) => group)).size,
+    ),
+  };
+}
+
+export const findingRoutes = [
+  route(listFindings, async ({ cluster, query }) => {
+    const assessment = await cluster.collector.current();
+    const { page, next } = pageOf(assessment.findings, findingKey, query);
+    return {
+      scannedAt: isoTime(assessment.snapshot.scannedAt),
+      findings: page,
+      next,
+      ...countsOf([assessment]),
+    };
+  }),
+
+  route(listAllFindings, ({ runtime, query }) => {
+    const clusters = [...runtime.clusters.values()];
+    const findings = clusters
+      .flatMap(
+        ({ name, collector }) =>
+          collector.latest?.findings.map((finding) => ({ ...finding, cluster: name })) ?? [],
+      )
+      .sort(worstFirst);
+    const { page, next } = pageOf(findings, (finding) => `${finding.cluster} ${findingKey(finding)}`, query);
+    return {
+      scannedAt: Object.fromEntries(
+        clusters.map(({ name, collector }) => [name, collector.health.scannedAt]),
+      ),
+      findings: page,
+      next,
+      ...countsOf(clusters.flatMap(({ collector }) => collector.latest ?? [])),
+    };
+  }),
+];
