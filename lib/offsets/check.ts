@@ -8,8 +8,8 @@ import { tallyOf } from './forecast-tally';
 import { groupViewSchema, viewSubject } from './group-view';
 import type { Policy } from './profile';
 import { keepsCommits } from './rows';
-import type { GroupState } from './snapshot';
 import { sumKnown } from './values';
+import { absentGroup } from './what-if-groups';
 
 const reasonSchema = z.object({
   code: z.enum(['has-lost', 'would-fail', 'would-skip', 'would-stall', 'unknown']),
@@ -21,7 +21,7 @@ type Reason = z.output<typeof reasonSchema>;
 export const checkSchema = z.object({
   passed: z.boolean(),
   reasons: z.array(reasonSchema),
-  exists: z.boolean(),
+  exists: z.boolean().nullable().describe('Null when the scan cannot tell'),
   outlook: outlookSchema,
   group: groupViewSchema,
 });
@@ -36,34 +36,20 @@ export interface CheckRequest {
 
 export function checkStart({ snapshot, knowledge }: Assessment, request: CheckRequest): Check {
   const existing = snapshot.groups.get(request.group);
+  const exists = existing !== undefined || (snapshot.problems.length > 0 ? null : false);
   const whole = subjectOf(existing ?? absentGroup(request.group), snapshot, knowledge);
   const subject = request.only ? narrowed(whole, new Set(request.only)) : whole;
   const reasons = [
     ...losses(subject),
     ...harms(subject, request.policy),
-    ...doubts(subject, existing !== undefined).map((message): Reason => ({ code: 'unknown', message })),
+    ...doubts(subject, exists).map((message): Reason => ({ code: 'unknown', message })),
   ];
   return {
     passed: reasons.length === 0,
     reasons,
-    exists: existing !== undefined,
+    exists,
     outlook: outlookFor(subject.rows, request.policy, subject.profile),
     group: viewSubject(subject, summarise(subject)),
-  };
-}
-
-/** As Kafka describes a group that does not exist. */
-function absentGroup(id: string): GroupState {
-  return {
-    id,
-    state: 'Dead',
-    type: 'classic',
-    protocolType: '',
-    assignor: null,
-    coordinator: null,
-    members: [],
-    commits: [],
-    problem: null,
   };
 }
 
@@ -106,7 +92,7 @@ function harms({ rows, profile }: Subject, policy: Policy): Reason[] {
 }
 
 /** What no row can show, because the row itself is missing. */
-function doubts({ group, profile, rows, snapshot }: Subject, exists: boolean): string[] {
+function doubts({ group, profile, rows, snapshot }: Subject, exists: boolean | null): string[] {
   if (group.problem) return rows.length > 0 ? [] : [`The group could not be read. ${group.problem.message}`];
   if (!keepsCommits(group))
     return ['The id belongs to a group that keeps no commits, such as a share group.'];

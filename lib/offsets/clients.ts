@@ -13,10 +13,10 @@ export interface ClientTraits {
   settings: Partial<Record<PolicyKind, string>>;
   /** What it raises under `none`; null if it has no such policy. Without `truncated`, it carries on. */
   errors: { noCommit: string; outOfRange: string; truncated?: string } | null;
-  /** It asks the leader where the commit's epoch ended, and goes back there after a truncation. */
+  /** At its start it asks the leader where the commit's epoch ended, and goes back there after a truncation. */
   validatesEpochs: boolean;
-  /** What it does with a commit whose epoch the leader has never had. */
-  onUnknownEpoch: 'stalls' | 'resets' | 'ignores';
+  /** It ignores a commit's epoch that the leader does not know, where Java stalls or resets. */
+  ignoresUnknownEpoch: boolean;
   /** Under `read_committed`, its "latest" is the last stable offset. */
   latestIsStable: boolean;
   /** Under `by_duration` with no record that recent, it takes no position; else it starts at the end. */
@@ -45,13 +45,13 @@ const JAVA: ClientTraits = {
     truncated: 'LogTruncationException',
   },
   validatesEpochs: true,
-  onUnknownEpoch: 'stalls',
+  ignoresUnknownEpoch: false,
   latestIsStable: true,
   waitsForRecentRecord: true,
   checkpointsDecide: false,
 };
 
-const WITHOUT_EPOCHS = { validatesEpochs: false, onUnknownEpoch: 'ignores' } as const;
+const WITHOUT_EPOCHS = { validatesEpochs: false, ignoresUnknownEpoch: true };
 
 export const CLIENT_TRAITS: Readonly<Record<Client, ClientTraits>> = {
   java: JAVA,
@@ -70,6 +70,8 @@ export const CLIENT_TRAITS: Readonly<Record<Client, ClientTraits>> = {
   },
   librdkafka: {
     ...JAVA,
+    // It checks epochs at a seek or a change of leader, but not at its start.
+    ...WITHOUT_EPOCHS,
     name: 'librdkafka',
     defaultIsolation: 'read_committed',
     settings: {
@@ -77,12 +79,7 @@ export const CLIENT_TRAITS: Readonly<Record<Client, ClientTraits>> = {
       latest: 'auto.offset.reset=latest',
       none: 'auto.offset.reset=error',
     },
-    errors: {
-      noCommit: 'ERR__AUTO_OFFSET_RESET',
-      outOfRange: 'ERR__AUTO_OFFSET_RESET',
-      truncated: 'ERR__AUTO_OFFSET_RESET',
-    },
-    onUnknownEpoch: 'resets',
+    errors: { noCommit: 'ERR__AUTO_OFFSET_RESET', outOfRange: 'ERR__AUTO_OFFSET_RESET' },
   },
   kafkajs: {
     ...JAVA,
@@ -114,7 +111,7 @@ export const CLIENT_TRAITS: Readonly<Record<Client, ClientTraits>> = {
       by_duration: 'ConsumeResetOffset(NewOffset().AfterMilli(now - {duration}))',
     },
     errors: { noCommit: 'partition has no prior committed offset', outOfRange: 'OFFSET_OUT_OF_RANGE' },
-    onUnknownEpoch: 'ignores',
+    ignoresUnknownEpoch: true,
     waitsForRecentRecord: false,
   },
   flink: {

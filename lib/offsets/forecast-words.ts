@@ -6,12 +6,12 @@ import type { Policy } from './profile';
 
 export function headlineOf(tally: Tally): string {
   const { outcome, reads, skips, stalled, waiting, unknown } = tally;
-  const atLeast = unknown.length > 0 ? ' or more' : '';
+  const partial = unknown.length > 0 ? ' (partial)' : '';
   switch (outcome) {
     case 'fails':
       return 'Fails to start';
     case 'skips':
-      return `Skips ${formatCount(skips)}${atLeast}`;
+      return `Skips ${formatCount(skips)}${partial}`;
     case 'waits':
       return stalled.length > 0
         ? `Stalls on ${counted(stalled.length, 'partition')}`
@@ -21,7 +21,7 @@ export function headlineOf(tally: Tally): string {
     case 'reads':
     case 'resumes':
       if (reads === 0n && unknown.length === 0) return outcome === 'resumes' ? 'Resumes' : 'Nothing to read';
-      return `Reads ${formatCount(reads)}${atLeast}`;
+      return `Reads ${formatCount(reads)}${partial}`;
   }
 }
 

@@ -106,9 +106,8 @@ function byEpoch(start: Start, { offset, leaderEpoch, epochEnd }: Commit): Forec
 
 function byUnknownEpoch(start: Start, epoch: number): Forecast | null {
   const { client, log } = start;
-  if (client.onUnknownEpoch === 'ignores') return null;
-  const ahead = log.leaderEpoch !== null && epoch > log.leaderEpoch;
-  if (client.onUnknownEpoch === 'resets' || !ahead) return byPolicy(start, 'truncated');
+  if (client.ignoresUnknownEpoch) return null;
+  if (log.leaderEpoch === null || epoch <= log.leaderEpoch) return byPolicy(start, 'truncated');
   return {
     action: 'wait',
     reason: `The commit carries leader epoch ${epoch}, which the partition has not reached, so the client takes its leader to be stale and never fetches.`,

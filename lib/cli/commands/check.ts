@@ -76,7 +76,7 @@ function noPolicy(group: string, profile: Profile): Failure {
 
 function checkText({ passed, reasons, exists, outlook, group }: Check): string[] {
   const { policy, headline, explanation } = outlook;
-  const name = exists ? group.id : `${group.id} (a new group)`;
+  const name = exists === false ? `${group.id} (a new group)` : group.id;
   const forecast = `Under ${policy}, with ${traitsOf(group.profile).name}: ${headline}. ${explanation}`;
   return [
     passed ? `PASS: ${name} can start now.` : `FAIL: ${name} should not start now.`,

@@ -5,6 +5,7 @@ import { explanationOf } from '../forecast-words';
 import { retained, type PartitionRow, type Position } from '../position';
 import type { Profile } from '../profile';
 import { sumKnown } from '../values';
+import { unexplainedUncommitted } from './declared/uncommitted';
 import { evidenceOf, namePartitions, topicsOf, type Finding, type FindingAction } from './finding';
 import type { FindingRule, Subject } from './subject';
 
@@ -97,7 +98,7 @@ function beyondEnd(subject: Subject): Finding | null {
 }
 
 function neverCommitted(subject: Subject): Finding | null {
-  const rows = rowsAt(subject, 'never-committed');
+  const rows = unexplainedUncommitted(subject);
   if (rows.length === 0) return null;
   const sizes = rows.map(({ log }) => (log.end === 0n ? 0n : retained(log)));
   const held = sizes.includes(null) ? null : sumKnown(sizes);
