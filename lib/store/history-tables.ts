@@ -1,4 +1,5 @@
 import type { Kysely } from 'kysely';
+import { clusterKey } from './cluster-key';
 import type { Store } from './store';
 
 /** Times are epoch milliseconds. */
@@ -39,9 +40,8 @@ export interface History {
   cluster: string;
 }
 
-/** Keyed by Kafka's id where there is one, since every cluster given by flags has the same name. */
 export function historyOf(store: Store, clusterId: string | null, clusterName: string): History {
-  return { db: store.withTables<HistoryTables>(), cluster: clusterId ?? `name:${clusterName}` };
+  return { db: store.withTables<HistoryTables>(), cluster: clusterKey(clusterId, clusterName) };
 }
 
 export function atomically<T>({ db, cluster }: History, work: (history: History) => Promise<T>): Promise<T> {

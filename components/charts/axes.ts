@@ -1,0 +1,60 @@
+const [SECOND, MINUTE, HOUR, DAY] = [1_000, 60_000, 3_600_000, 86_400_000];
+const TIME_STEPS = [
+  ...[1, 2, 5, 10, 15, 30].map((count) => count * SECOND),
+  ...[1, 2, 5, 10, 15, 30].map((count) => count * MINUTE),
+  ...[1, 2, 3, 6, 12].map((count) => count * HOUR),
+  ...[1, 2, 5, 10, 30, 100, 365].map((count) => count * DAY),
+];
+
+const day = new Intl.DateTimeFormat('en-GB', { day: 'numeric', month: 'short', timeZone: 'UTC' });
+const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 4 });
+const rate = new Intl.NumberFormat('en-US', {
+  maximumFractionDigits: 1,
+  maximumSignificantDigits: 2,
+  roundingPriority: 'morePrecision',
+});
+
+export interface Axis {
+  ticks: number[];
+  format: (value: number) => string;
+}
+
+function multiples(from: number, to: number, step: number): number[] {
+  const first = Math.ceil(from / step);
+  return Array.from({ length: Math.floor(to / step) - first + 1 }, (_, i) => (first + i) * step);
+}
+
+/** A round length of time that divides the span into at most so many parts. */
+export function timeStep(spanMs: number, parts: number): number {
+  return TIME_STEPS.find((step) => step * parts >= spanMs) ?? Math.ceil(spanMs / parts / DAY) * DAY;
+}
+
+/** In UTC. Midnight is labelled with its date. */
+export function timeAxis(from: number, to: number): Axis {
+  const step = timeStep(to - from, 8);
+  const format = (time: number): string =>
+    time % DAY === 0 ? day.format(time) : new Date(time).toISOString().slice(11, step < MINUTE ? 19 : 16);
+  return { ticks: multiples(from, to, step), format };
+}
+
+/** 1, 2 or 5 times a power of ten, and at least `least`. */
+export function roundStep(span: number, least: number): number {
+  const rough = Math.max(span / 4, least);
+  const power = 10 ** Math.floor(Math.log10(rough));
+  return power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
+}
+
+/** Round values from at or below `min` to at or above `max`. */
+export function ticksAround(min: number, max: number, step: number): number[] {
+  const first = Math.floor(min / step);
+  const count = Math.max(Math.ceil(max / step) - first, 1) + 1;
+  return Array.from({ length: count }, (_, i) => (first + i) * step);
+}
+
+export function formatCompact(value: number): string {
+  return compact.format(value);
+}
+
+export function formatRate(perSecond: number): string {
+  return `${rate.format(perSecond)}/s`;
+}

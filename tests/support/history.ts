@@ -1,0 +1,39 @@
+import { Recorder } from '../../lib/history/recorder';
+import type { LagInTimeGauge } from '../../lib/history/sampling';
+import { assess } from '../../lib/offsets/assessment';
+import { NO_KNOWLEDGE } from '../../lib/offsets/knowledge';
+import type { GroupState, Snapshot, TopicState } from '../../lib/offsets/snapshot';
+import { historyOf } from '../../lib/store/history-tables';
+import { openStore, type Store } from '../../lib/store/store';
+import { aSnapshot } from './snapshots';
+
+export const T0 = Date.UTC(2026, 2, 4, 9);
+
+/** The time so many seconds after 2026-03-04 09:00:00 UTC. */
+export const at = (seconds: number) => T0 + seconds * 1000;
+
+interface Options {
+  store?: Store;
+  intervalMs?: number;
+  gauge?: LagInTimeGauge;
+}
+
+/** Records made-up scans at made-up times, in a store of its own unless one is given. */
+export async function aRecorder({ store: given, intervalMs = 10_000, gauge }: Options = {}) {
+  const store = given ?? (await openStore('', 'memory'));
+  const history = historyOf(store, 'test-cluster', 'default');
+  let recorder = new Recorder(history, intervalMs, gauge);
+  return {
+    store,
+    history,
+    missed: () => recorder.missed(),
+    restart: () => void (recorder = new Recorder(history, intervalMs, gauge)),
+    tidy: (seconds: number) => recorder.tidy(at(seconds)),
+    async scan(seconds: number, topics: TopicState[], groups: GroupState[], rest: Partial<Snapshot> = {}) {
+      const assessment = assess(aSnapshot(topics, groups, { scannedAt: at(seconds), ...rest }), NO_KNOWLEDGE);
+      await recorder.record(assessment, at(seconds));
+      await recorder.tidy(at(seconds));
+      return assessment;
+    },
+  };
+}
