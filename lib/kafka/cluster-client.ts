@@ -12,6 +12,8 @@ export interface ConnectionSettings {
 export interface ScanScope {
   /** All groups by default. A named group that does not exist is left out of the snapshot. */
   groups?: readonly string[];
+  /** With `groups`: is given the ids that the brokers list, and chooses more groups to read. */
+  alsoGroups?: (listed: readonly string[]) => readonly string[];
   /** Chooses topics to read besides those that the groups have commits on, hold or subscribe to. */
   alsoTopics?: (topic: string) => boolean;
 }

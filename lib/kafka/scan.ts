@@ -77,7 +77,9 @@ export class Scanner {
     await requireOneBroker(operation, brokers);
 
     const [{ groups, problems }, settings] = await Promise.all([
-      scope.groups ? this.namedGroups(operation, scope.groups) : this.allGroups(operation, brokers, cluster),
+      scope.groups
+        ? this.namedGroups(operation, brokers, scope)
+        : this.allGroups(operation, brokers, cluster),
       this.retention.ofBrokers(operation, brokers),
     ]);
 
@@ -100,7 +102,13 @@ export class Scanner {
     return { scannedAt, clusterId: cluster.clusterId, brokers, settings, topics, groups, problems };
   }
 
-  private async namedGroups(operation: Operation, ids: readonly string[]): Promise<Groups> {
+  private async namedGroups(
+    operation: Operation,
+    brokers: readonly BrokerState[],
+    { groups = [], alsoGroups }: ScanScope,
+  ): Promise<Groups> {
+    const chosen = alsoGroups?.([...(await listGroups(operation, brokers)).leads.keys()]) ?? [];
+    const ids = [...groups, ...chosen];
     const leadOf = (id: string): GroupLead =>
       this.known.get(id) ?? { id, type: 'classic', protocolType: '', listed: null };
     return { groups: await readGroups(operation, [...new Set(ids)].map(leadOf)), problems: [] };

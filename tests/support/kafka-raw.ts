@@ -37,10 +37,14 @@ export function rawRequests(kafka: Kafka) {
   )!;
   const cluster = Reflect.get(kafka, createCluster)({ allowAutoTopicCreation: false });
 
-  async function askCoordinator(group: string, apiKey: number, apiVersion: number, body: unknown) {
+  async function coordinatorOf(group: string) {
     await cluster.connect();
     await cluster.refreshMetadataIfNecessary();
-    const coordinator = await cluster.findGroupCoordinator({ groupId: group });
+    return cluster.findGroupCoordinator({ groupId: group });
+  }
+
+  async function askCoordinator(group: string, apiKey: number, apiVersion: number, body: unknown) {
+    const coordinator = await coordinatorOf(group);
     const { payload } = await coordinator.connectionPool.send({
       request: { apiKey, apiVersion, apiName: `Api${apiKey}`, encode: async () => body },
       response: {
@@ -98,5 +102,27 @@ export function rawRequests(kafka: Kafka) {
     return rows.sort((a, b) => a.topic.localeCompare(b.topic) || a.partition - b.partition);
   }
 
-  return { commit, commits, close: (): Promise<void> => cluster.disconnect() };
+  /** The only member of a classic group, with any bytes. Without an assignment, the rebalance never completes. */
+  async function join(groupId: string, protocolType: string, metadata: Buffer, memberAssignment?: Buffer) {
+    const coordinator = await coordinatorOf(groupId);
+    const timeouts = { sessionTimeout: 600_000, rebalanceTimeout: 600_000 };
+    const groupProtocols = [{ name: 'sessioned', metadata }];
+    const { memberId, generationId } = await coordinator.joinGroup({
+      groupId,
+      protocolType,
+      groupProtocols,
+      ...timeouts,
+    });
+    if (memberAssignment) {
+      await coordinator.syncGroup({
+        groupId,
+        generationId,
+        memberId,
+        groupAssignment: [{ memberId, memberAssignment }],
+      });
+    }
+    return { leave: (): Promise<void> => coordinator.leaveGroup({ groupId, memberId }) };
+  }
+
+  return { commit, commits, join, close: (): Promise<void> => cluster.disconnect() };
 }

@@ -55,7 +55,7 @@ function messages(count: number, { partition = 0, timestamp, key, value }: Produ
 /** Call `close` after the last test: it also stops the consumers and tools started here. */
 export class KafkaFixture {
   readonly kafka: InstanceType<typeof Kafka>;
-  private readonly raw: ReturnType<typeof rawRequests>;
+  readonly raw: ReturnType<typeof rawRequests>;
   private readonly cleanUps = new Set<() => Promise<unknown>>();
   private connectedAdmin?: Promise<Admin>;
   private connectedProducer?: Promise<Producer>;

@@ -1,3 +1,4 @@
+import { Failure } from '@/lib/errors';
 import { MalformedData, type Reader, type Writer } from './bytes';
 
 /** Flexible versions (KIP-482) have varint lengths, and tagged fields at the end of every struct. */
@@ -65,7 +66,8 @@ function length(classic: Type<number>): Type<number> {
   };
 }
 
-export const shortLength = length(int16);
+const LONGEST_STRING = 0x7fff;
+const shortLength = length(int16);
 export const longLength = length(int32);
 
 export const nullableString: Type<string | null> = {
@@ -80,6 +82,10 @@ export const nullableString: Type<string | null> = {
     const writeLength = shortLength.writer(dialect);
     return (writer, value) => {
       const encoded = Buffer.from(value ?? '');
+      if (encoded.length > LONGEST_STRING) {
+        const message = `Kafka takes no name or metadata longer than ${LONGEST_STRING} bytes; this one has ${encoded.length}.`;
+        throw new Failure('bad-input', 'text-too-long', message);
+      }
       writeLength(writer, value === null ? -1 : encoded.length);
       writer.bytes(encoded);
     };
