@@ -1,0 +1,178 @@
+// A proxy before the real broker causes the races and failures that cannot be had from it on demand.
+import { once } from 'node:events';
+import { createServer, type AddressInfo } from 'node:net';
+import { afterAll, beforeEach, expect, inject, it, onTestFinished } from 'vitest';
+import { logOf } from '@/lib/offsets/snapshot';
+import { KafkaFixture, uniqueName } from '../support/kafka';
+import { connect } from '../support/kafka-client';
+import { API, startProxy } from '../support/kafka-proxy';
+
+const bootstrap = inject('bootstrap');
+const kafka = new KafkaFixture(bootstrap);
+afterAll(() => kafka.close());
+
+let topic: string;
+let id: string;
+const place = () => ({ topic, partition: 0 });
+const never = new Promise(() => undefined);
+
+beforeEach(async () => {
+  [topic, id] = [await kafka.createTopic('orders'), uniqueName('billing')];
+  await kafka.produce(topic, 1000);
+  await kafka.commit(id, [{ ...place(), offset: 1000 }]);
+});
+
+/** Runs `action` before the first request of that kind goes on. */
+function firstOf(wanted: number, action: () => Promise<unknown>) {
+  let done = false;
+  return (apiKey: number) => (apiKey === wanted && !done ? ((done = true), action()) : undefined);
+}
+
+it('does not see a group beyond the end when it produces and commits during the scan', async () => {
+  const beforeRequest = firstOf(API.OffsetFetch, async () => {
+    await kafka.produce(topic, 30);
+    await kafka.commit(id, [{ ...place(), offset: 1030 }]);
+  });
+  const snapshot = await connect((await startProxy(bootstrap, { beforeRequest })).address).scan({
+    groups: [id],
+  });
+  expect([snapshot.groups.get(id)!.commits[0]!.offset, logOf(snapshot, place())!.end]).toEqual([
+    1030n,
+    1030n,
+  ]);
+});
+
+it('reads the end again before it leaves a commit beyond it', async () => {
+  await kafka.commit(id, [{ ...place(), offset: 1030 }]);
+  let readings = 0;
+  const beforeRequest = (apiKey: number) =>
+    apiKey === API.ListOffsets && ++readings === 4 ? kafka.produce(topic, 30) : undefined;
+  const snapshot = await connect((await startProxy(bootstrap, { beforeRequest })).address).scan({
+    groups: [id],
+  });
+  expect(logOf(snapshot, place())!.end).toBe(1030n);
+});
+
+it('does not see lost records when a live group commits and purges during the scan', async () => {
+  const consumer = await kafka.startConsumer(id, [topic]);
+  const beforeRequest = firstOf(API.ListOffsets, async () => {
+    await kafka.produce(topic, 30);
+    await expect.poll(() => kafka.committedOffsets(id)).toEqual({ [`${topic}-0`]: 1030n });
+    await kafka.deleteRecords(topic, 1030);
+  });
+  const snapshot = await connect((await startProxy(bootstrap, { beforeRequest })).address).scan({
+    groups: [id],
+  });
+  expect([snapshot.groups.get(id)!.commits[0]!.offset, logOf(snapshot, place())!.logStart]).toEqual([
+    1030n,
+    1030n,
+  ]);
+  await consumer.stop();
+});
+
+it.each([
+  ['a loading coordinator', API.OffsetFetch, 14, 4],
+  ['a coordinator that has moved', API.OffsetFetch, 16, 4],
+  ['a leader that has moved', API.ListOffsets, 6, 25],
+])('asks again after %s', async (_name, failing, error, fromEnd) => {
+  let failures = 0;
+  const onResponse = (apiKey: number, body: Buffer) => {
+    if (apiKey === failing && failures++ === 0) body.writeInt16BE(error, body.length - fromEnd);
+    return body;
+  };
+  const proxy = await startProxy(bootstrap, { onResponse });
+  const snapshot = await connect(proxy.address).scan({ groups: [id] });
+  expect(snapshot.groups.get(id)).toMatchObject({ commits: [{ offset: 1000n }], problem: null });
+  expect(logOf(snapshot, place())).toMatchObject({ end: 1000n, problem: null });
+  expect(failures).toBe(failing === API.ListOffsets ? 6 : 2);
+});
+
+it('gives up on a broker that stops answering, and recovers when it answers again', async () => {
+  let silent = true;
+  const proxy = await startProxy(bootstrap, {
+    beforeRequest: (apiKey) => (silent && apiKey === API.OffsetFetch ? never : undefined),
+  });
+  const client = connect(proxy.address, { requestTimeoutMs: 4000 });
+  await expect(client.scan({ groups: [id] })).rejects.toThrow('did not answer within 4 s');
+  silent = false;
+  await expect.poll(async () => (await client.scan({ groups: [id] })).groups.get(id)!.problem).toBeNull();
+});
+
+it('reconnects unnoticed when an idle connection has been dropped', async () => {
+  const proxy = await startProxy(bootstrap);
+  const client = connect(proxy.address);
+  await client.scan({ groups: [id] });
+  proxy.dropConnections();
+  expect((await client.scan({ groups: [id] })).groups.get(id)).toMatchObject({ problem: null });
+});
+
+it('never repeats a commit whose answer was lost, and says that it may have taken effect', async () => {
+  const proxy = await startProxy(bootstrap, {
+    onResponse: (apiKey, body) => (apiKey === API.OffsetCommit ? null : body),
+  });
+  const commit = connect(proxy.address).commitOffsets(id, [{ ...place(), offset: 7n, metadata: '' }]);
+  await expect(commit).rejects.toMatchObject({ kind: 'unreachable', code: 'outcome-unknown' });
+  expect(proxy.requests.filter(({ apiKey }) => apiKey === API.OffsetCommit)).toHaveLength(1);
+  expect(await kafka.committedOffsets(id)).toEqual({ [`${topic}-0`]: 7n });
+});
+
+it('fails on an answer that is cut short, and shows no number from it', async () => {
+  const onResponse = (apiKey: number, body: Buffer) =>
+    apiKey === API.ListOffsets ? body.subarray(0, -10) : body;
+  const scan = connect((await startProxy(bootstrap, { onResponse })).address).scan({ groups: [id] });
+  await expect(scan).rejects.toThrow('its answer cannot be read');
+});
+
+it('works with the oldest version of every request that it speaks', async () => {
+  const oldest: Record<number, number> = {
+    1: 10,
+    2: 2,
+    3: 4,
+    8: 5,
+    9: 3,
+    10: 1,
+    15: 1,
+    16: 1,
+    32: 1,
+    35: 1,
+    42: 1,
+  };
+  const onResponse = (apiKey: number, body: Buffer) => {
+    for (let at = 6; apiKey === API.ApiVersions && at < body.length; at += 6) {
+      body.writeInt16BE(oldest[body.readInt16BE(at)] ?? body.readInt16BE(at + 4), at + 4);
+    }
+    return body;
+  };
+  const proxy = await startProxy(bootstrap, { onResponse });
+  const client = connect(proxy.address);
+  expect(await client.commitOffsets(id, [{ ...place(), offset: 7n, metadata: 'm' }])).toMatchObject([
+    { rejection: null },
+  ]);
+  const snapshot = await client.scan();
+  expect(snapshot.groups.get(id)).toMatchObject({ state: 'Empty', commits: [{ offset: 7n, metadata: 'm' }] });
+  expect(snapshot.topics.get(topic)).toMatchObject({
+    id: null,
+    retention: { deletes: true },
+    partitions: [{ end: 1000n }],
+  });
+  expect(await client.recordTimes([{ ...place(), offset: 7n }])).toMatchObject([{ value: { offset: 7n } }]);
+  expect(await client.partitionSizes([place()])).toMatchObject([{ problem: null }]);
+  expect(await client.deleteGroup(id)).toBeNull();
+  const used = proxy.requests.filter(({ apiKey }) => apiKey in oldest);
+  expect(Object.fromEntries(used.map(({ apiKey, version }) => [apiKey, version]))).toEqual(oldest);
+});
+
+it.each([
+  ['a web server', Buffer.from('HTTP/1.1 400 Bad Request\r\n\r\n'), 'did not answer as a Kafka broker does'],
+  ['a negative length', Buffer.from([255, 255, 255, 255, 0]), 'did not answer as a Kafka broker does'],
+  ['silence', Buffer.alloc(0), 'did not answer within 3 s'],
+])('says so when the address answers with %s', async (_name, greeting, reason) => {
+  const server = createServer((socket) =>
+    socket.on('error', () => undefined).once('data', () => socket.write(greeting)),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  const address = `127.0.0.1:${(server.address() as AddressInfo).port}`;
+  await expect(connect(address, { requestTimeoutMs: 3000 }).scan()).rejects.toThrow(reason);
+  expect((await connect(`${address},${bootstrap}`).scan({ groups: [id] })).groups.size).toBe(1);
+});
