@@ -3,6 +3,7 @@ import { openApiDocument } from '../openapi';
 import { route, type Route } from '../route';
 import { findingRoutes } from './findings';
 import { groupRoutes } from './groups';
+import { historyRoutes } from './history';
 import { holdRoutes } from './holds';
 import { metricRoutes } from './metrics';
 import { profileRoutes } from './profiles';
@@ -19,5 +20,6 @@ export const ROUTES: readonly Route[] = [
   ...profileRoutes,
   ...whatIfRoutes,
   ...findingRoutes,
+  ...historyRoutes,
   route(getOpenApi, () => openApiDocument(ROUTES.map(({ endpoint }) => endpoint))),
 ];
