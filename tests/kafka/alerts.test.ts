@@ -1,0 +1,138 @@
+import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
+import { freePort } from '@/dev/kafka/ports';
+import { getGroup, listAllFindings } from '@/lib/api/groups';
+import { liftHold, placeHold } from '@/lib/api/holds';
+import type { Alert } from '@/lib/offsets/findings/alert';
+import { KafkaFixture, uniqueName } from '@/tests/support/kafka';
+import { configFile, startServer, type TestServer } from '@/tests/support/offsetscope';
+import { startReceiver } from '@/tests/support/receiver';
+
+const kafka = new KafkaFixture(inject('bootstrap'));
+afterAll(() => kafka.close());
+
+const cluster = 'shop';
+
+/** A group that has lost 60 records, and a server that routes its owner's alerts to a webhook. */
+async function setUp() {
+  const [topic, group, owner] = [await kafka.createTopic('orders'), uniqueName('etl'), uniqueName('team')];
+  await kafka.produce(topic, 100);
+  await kafka.deleteRecords(topic, 70);
+  const commit = (offset: number) => kafka.commit(group, [{ topic, partition: 0, offset }]);
+  await commit(10);
+
+  const hook = await startReceiver<{ alerts: (Alert & { status: string; link: string })[] }>();
+  onTestFinished(hook.close);
+  const config = configFile({
+    clusters: [{ name: cluster, bootstrapServers: kafka.bootstrap, profiles: [{ groups: group, owner }] }],
+    alerts: {
+      openAfter: '0s',
+      clearAfter: '0s',
+      receivers: [
+        { name: 'team', type: 'webhook', url: hook.url, authorization: 'Bearer made-up', owners: [owner] },
+      ],
+    },
+  });
+  const serve = async () => {
+    const server = await startServer(['--config', config]);
+    onTestFinished(async () => void (await server.stop()));
+    return server;
+  };
+  const told = () =>
+    hook.accepted.flatMap(({ body }) => body.alerts).filter(({ kind }) => kind === 'retention-gap');
+  const gap = async (server: TestServer) =>
+    (await server.api(getGroup, { cluster, query: { id: group } })).group.findings.find(
+      ({ kind }) => kind === 'retention-gap',
+    );
+  return { topic, group, hook, commit, serve, told, gap };
+}
+
+test('an alert outlasts a receiver that is down and a server that is killed, and is told once each way', async () => {
+  const { group, hook, commit, serve, told } = await setUp();
+  hook.down = true;
+  const first = await serve();
+  await expect.poll(() => hook.refused).toBeGreaterThan(0);
+  expect(await (await fetch(`${first.url}/metrics`)).text()).toMatch(
+    /undelivered_alerts\{receiver="team"\} [1-9]/,
+  );
+  expect(first.log()).not.toContain(hook.url);
+  await first.stop('SIGKILL');
+
+  hook.down = false;
+  const second = await serve();
+  await expect.poll(told).toHaveLength(1);
+  await commit(70);
+  await expect.poll(() => told().map(({ status }) => status)).toEqual(['open', 'cleared']);
+
+  const [opened, cleared] = told();
+  expect(opened).toMatchObject({
+    group,
+    severity: 'critical',
+    id: cleared!.id,
+    message: expect.stringContaining('60 records'),
+  });
+  expect(opened!.link).toBe(`${second.url}/group?cluster=shop&id=${group}`);
+  expect(hook.accepted[0]!.authorization).toBe('Bearer made-up');
+});
+
+test('an acknowledgement survives a restart and ends with its finding; a silence ends with its time', async () => {
+  const { topic, group, commit, serve, told, gap } = await setUp();
+  const finding = { group, kind: 'retention-gap' };
+  const first = await serve();
+  await expect(first.api(placeHold, { cluster, body: { ...finding, reason: ' ' } })).rejects.toMatchObject({
+    status: 400,
+  });
+  await first.api(placeHold, { cluster, body: { ...finding, reason: 'Backfilling' } });
+  await first.stop();
+
+  const server = await serve();
+  expect((await gap(server))?.hold).toMatchObject({ type: 'acknowledged', reason: 'Backfilling' });
+  await commit(70);
+  await expect.poll(() => gap(server)).toBeUndefined();
+  await kafka.deleteRecords(topic, 90);
+  await expect.poll(() => gap(server)).toMatchObject({ lost: 20n });
+  expect((await gap(server))?.hold).toBeUndefined();
+  await expect.poll(() => told().at(-1)?.message).toContain('20 records');
+
+  await server.api(placeHold, { cluster, body: { ...finding, reason: 'Deploying', silenceFor: '1h' } });
+  expect((await gap(server))?.hold?.type).toBe('silenced');
+  await server.api(liftHold, { cluster, query: finding });
+  expect((await gap(server))?.hold).toBeUndefined();
+
+  const { hold } = await server.api(placeHold, {
+    cluster,
+    body: { ...finding, reason: 'Briefly', silenceFor: '2s' },
+  });
+  await expect.poll(async () => (await gap(server))?.hold).toBeUndefined();
+  expect(Date.now()).toBeGreaterThanOrEqual(Date.parse(hold.until!));
+});
+
+test('a cluster that cannot be seen alerts, exports nothing but that, and hides no other', async () => {
+  const { group, hook } = await setUp();
+  const config = configFile({
+    clusters: [
+      { name: 'dark', bootstrapServers: `127.0.0.1:${await freePort()}` },
+      { name: cluster, bootstrapServers: kafka.bootstrap },
+    ],
+    metrics: { kafkaExporter: false },
+    alerts: {
+      openAfter: '0s',
+      receivers: [{ name: 'ops', type: 'webhook', url: hook.url, clusters: ['dark'] }],
+    },
+  });
+  const server = await startServer(['--config', config]);
+  onTestFinished(async () => void (await server.stop()));
+
+  await expect
+    .poll(() => hook.accepted[0]?.body.alerts)
+    .toMatchObject([{ cluster: 'dark', kind: 'cluster-unreachable' }]);
+  const series = (await (await fetch(`${server.url}/metrics`)).text()).split('\n');
+  expect(series.filter((line) => line.includes('"dark"'))).toEqual([
+    'offsetscope_collector_up{cluster_name="dark"} 0',
+  ]);
+  expect(series).toContain(`kafka_consumergroup_group_sum_lag{cluster_name="shop",group="${group}"} 90`);
+  expect(series.filter((line) => line.startsWith('kafka_consumergroup_lag'))).toEqual([]);
+
+  const all = await server.api(listAllFindings, { query: { limit: 1000 } });
+  expect(all.scannedAt).toEqual({ dark: null, shop: expect.any(String) });
+  expect(all.findings).toContainEqual(expect.objectContaining({ cluster, group, kind: 'retention-gap' }));
+});

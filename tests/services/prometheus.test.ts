@@ -1,0 +1,150 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { stringify } from 'yaml';
+import { freePort } from '@/dev/kafka/ports';
+import { eventually, KafkaFixture, uniqueName } from '@/tests/support/kafka';
+import {
+  configFile,
+  scratchDir,
+  scratchFile,
+  startServer,
+  type TestServer,
+} from '@/tests/support/offsetscope';
+
+const MONITORING = join(import.meta.dirname, '../../monitoring');
+const INSTALL =
+  "Install Debian's prometheus and prometheus-alertmanager packages, or put those programs on PATH.";
+
+const kafka = new KafkaFixture(inject('bootstrap'));
+const group = uniqueName('eu/"pay"\\\nments');
+const stopping = new AbortController();
+const daemons: Promise<unknown>[] = [];
+let topic: string, server: TestServer, prometheus: string, alertmanager: string;
+
+async function startDaemon(program: string, config: object, ...args: string[]) {
+  await execa(program, ['--version']).catch(() =>
+    Promise.reject(new Error(`${program} is missing. ${INSTALL}`)),
+  );
+  const address = `127.0.0.1:${await freePort()}`;
+  const flags = [
+    `--config.file=${scratchFile('config.yaml', stringify(config))}`,
+    `--web.listen-address=${address}`,
+  ];
+  daemons.push(execa(program, [...flags, ...args], { cancelSignal: stopping.signal, reject: false }));
+  await eventually(async () => expect((await fetch(`http://${address}/-/ready`)).status).toBe(200));
+  return `http://${address}`;
+}
+
+async function query(expression: string) {
+  const answer = await (
+    await fetch(`${prometheus}/api/v1/query?${new URLSearchParams({ query: expression })}`)
+  ).json();
+  expect(answer.status, expression).toBe('success');
+  return answer.data.result as { metric: Record<string, string>; value: [number, string] }[];
+}
+
+async function valuesOf(name: string, groupLabel = 'group') {
+  return (await query(`${name}{${groupLabel}=${JSON.stringify(group)}}`)).map(({ value }) => value[1]);
+}
+
+beforeAll(async () => {
+  topic = await kafka.createTopic('orders');
+  await kafka.produce(topic, 100, { timestamp: Date.now() - 3_600_000 });
+  await kafka.deleteRecords(topic, 70);
+  await kafka.commit(group, [{ topic, partition: 0, offset: 10 }]);
+
+  const silent = { route: { receiver: 'nobody' }, receivers: [{ name: 'nobody' }] };
+  alertmanager = await startDaemon(
+    'prometheus-alertmanager',
+    silent,
+    `--storage.path=${scratchDir()}`,
+    '--cluster.listen-address=',
+  );
+  const config = configFile({
+    clusters: [{ name: 'shop', bootstrapServers: kafka.bootstrap }],
+    alerts: {
+      openAfter: '0s',
+      clearAfter: '0s',
+      receivers: [{ name: 'am', type: 'alertmanager', url: alertmanager }],
+    },
+  });
+  server = await startServer(['--config', config]);
+  const scraping = {
+    global: { scrape_interval: '3s', scrape_timeout: '3s', evaluation_interval: '1s' },
+    rule_files: [join(MONITORING, 'prometheus-rules.yaml')],
+    scrape_configs: [{ job_name: 'offsetscope', static_configs: [{ targets: [new URL(server.url).host] }] }],
+  };
+  prometheus = await startDaemon('prometheus', scraping, `--storage.tsdb.path=${scratchDir()}`);
+});
+
+afterAll(async () => {
+  stopping.abort();
+  await Promise.all([...daemons, server?.stop(), kafka.close()]);
+});
+
+test('promtool accepts the rules, and they fire when they should', async () => {
+  const check = await execa('promtool', ['check', 'rules', join(MONITORING, 'prometheus-rules.yaml')]);
+  const tests = await execa('promtool', [
+    'test',
+    'rules',
+    join(import.meta.dirname, 'prometheus-rules.test.yaml'),
+  ]);
+  expect([check.stdout, tests.stdout]).toEqual([
+    expect.stringContaining('SUCCESS'),
+    expect.stringContaining('SUCCESS'),
+  ]);
+});
+
+test('Prometheus scrapes all three sets, with a hostile group id intact, and the shipped rule sees the finding', async () => {
+  await expect.poll(() => valuesOf('offsetscope_group_lost_records')).toEqual(['60']);
+  expect(await valuesOf('kafka_consumergroup_lag', 'consumergroup')).toEqual(['90']);
+  expect(await valuesOf('kafka_consumergroup_group_lag')).toEqual(['90']);
+  await expect
+    .poll(async () =>
+      (await query('ALERTS{alertname="OffsetscopeFinding", kind="retention-gap"}')).map(
+        ({ metric }) => metric.group,
+      ),
+    )
+    .toContain(group);
+});
+
+test('lag in seconds and the time of the earliest loss are those of the records', async () => {
+  await expect
+    .poll(async () => Number((await valuesOf('kafka_consumergroup_group_lag_seconds'))[0]))
+    .toBeGreaterThan(3600 * 0.95);
+  expect(Number((await valuesOf('kafka_consumergroup_group_max_lag_seconds'))[0])).toBeLessThan(3600 * 1.1);
+  const [lossAt] = await valuesOf('offsetscope_group_earliest_loss_timestamp_seconds');
+  const hoursLeft = (Number(lossAt) - Date.now() / 1000) / 3600;
+  expect(Math.round(hoursLeft)).toBe(7 * 24 - 1);
+});
+
+test("the Grafana dashboard's queries run, and the rules and the dashboard name only series that we export", async () => {
+  const dashboard = readFileSync(join(MONITORING, 'grafana-dashboard.json'), 'utf8');
+  for (const { targets } of JSON.parse(dashboard).panels)
+    await query(targets[0].expr.replace(/\$\w+/g, '.*'));
+  const exported = await (await fetch(`${server.url}/metrics`)).text();
+  const named = (dashboard + readFileSync(join(MONITORING, 'prometheus-rules.yaml'), 'utf8')).match(
+    /\b(offsetscope|kafka)_\w+/g,
+  )!;
+  for (const name of named) expect(exported).toContain(`# TYPE ${name} gauge`);
+});
+
+test('Alertmanager receives the alert, and drops it when it clears', async () => {
+  const active = async () => {
+    const alerts: { labels: Record<string, string> }[] = await (
+      await fetch(`${alertmanager}/api/v2/alerts`)
+    ).json();
+    return alerts.filter(({ labels }) => labels.group === group && labels.kind === 'retention-gap');
+  };
+  await expect.poll(active).toMatchObject([
+    {
+      labels: { cluster_name: 'shop', severity: 'critical' },
+      annotations: { summary: expect.stringContaining('60 records') },
+      generatorURL: expect.stringContaining(`${server.url}/group?`),
+    },
+  ]);
+  await kafka.commit(group, [{ topic, partition: 0, offset: 70 }]);
+  await expect.poll(active).toEqual([]);
+});

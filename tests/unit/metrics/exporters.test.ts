@@ -1,0 +1,87 @@
+import { text } from 'node:stream/consumers';
+import { expect, test } from 'vitest';
+import { acrossClusters, exposition } from '@/lib/metrics/exposition';
+import { KAFKA_EXPORTER } from '@/lib/metrics/kafka-exporter';
+import { LAG_EXPORTER } from '@/lib/metrics/lag-exporter';
+import { GROUP_GAUGES } from '@/lib/metrics/own';
+import { assess } from '@/lib/offsets/assessment';
+import { NO_KNOWLEDGE } from '@/lib/offsets/knowledge';
+import type { GroupState } from '@/lib/offsets/snapshot';
+import { aGroup, aMember, aSnapshot, aTopic } from '@/tests/support/snapshots';
+
+const problem = { code: 'no-leader', message: 'It has no leader.' } as const;
+const topics = [
+  aTopic('orders', [
+    [700, 1000],
+    [0, 50],
+    [400, 1000],
+    [0, 50],
+  ]),
+  aTopic('scratch', [[0, 10], { problem }]),
+];
+
+async function scrape(group: GroupState) {
+  const scans = new Map([['shop', assess(aSnapshot(topics, [group]), NO_KNOWLEDGE)]]);
+  const families = acrossClusters([...GROUP_GAUGES, ...KAFKA_EXPORTER, ...LAG_EXPORTER], scans);
+  const lines = (await text(exposition(families))).split('\n');
+  const values = (name: string) =>
+    lines.filter((line) => line.startsWith(`${name}{`)).map((line) => line.split(' ').at(-1));
+  return { lines, values };
+}
+
+/** Below the start, in range, never committed, beyond the end. */
+const mixed = aGroup('etl', { orders: [100, 20, null, 80] }, { members: [aMember('m-1', { orders: [1] })] });
+
+test("kafka_exporter's series have its labels, its arithmetic and its -1", async () => {
+  const { lines, values } = await scrape(mixed);
+  expect(lines).toContain(
+    'kafka_consumergroup_lag{cluster_name="shop",consumergroup="etl",topic="orders",partition="0"} 900',
+  );
+  expect(values('kafka_consumergroup_lag')).toEqual(['900', '30', '-1', '-30']);
+  expect(values('kafka_consumergroup_lag_sum')).toEqual(['900']);
+  expect(values('kafka_consumergroup_current_offset')).toEqual(['100', '20', '-1', '80']);
+  expect(values('kafka_consumergroup_current_offset_sum')).toEqual(['199']);
+  expect(values('kafka_consumergroup_members')).toEqual(['1']);
+  expect(values('kafka_topic_partitions')).toEqual(['4', '2']);
+});
+
+test("kafka-lag-exporter's series have its labels, its arithmetic and its NaN", async () => {
+  const { lines, values } = await scrape(mixed);
+  const labels = 'cluster_name="shop",group="etl",topic="orders"';
+  expect(lines).toEqual(
+    expect.arrayContaining([
+      `kafka_consumergroup_group_lag{${labels},partition="0",member_host="unknown",consumer_id="unknown",client_id="unknown"} 900`,
+      `kafka_consumergroup_group_lag{${labels},partition="1",member_host="/192.0.2.1",consumer_id="m-1",client_id="m-1"} 30`,
+    ]),
+  );
+  expect(values('kafka_consumergroup_group_lag')).toEqual(['900', '30', 'NaN', '0']);
+  expect(values('kafka_consumergroup_group_sum_lag')).toEqual(['930']);
+  expect(values('kafka_consumergroup_group_max_lag')).toEqual(['900']);
+  expect(values('kafka_consumergroup_group_max_lag_seconds')).toEqual([]);
+});
+
+test('our own series keep loss apart from lag', async () => {
+  const { values } = await scrape(mixed);
+  expect(
+    ['lag', 'lost', 'uncommitted'].flatMap((name) => values(`offsetscope_group_${name}_records`)),
+  ).toEqual(['330', '600', '600']);
+});
+
+test('an unknown partition, and every total that would include it, is left out', async () => {
+  const { values } = await scrape(aGroup('etl', { scratch: [4, 7] }));
+  expect(values('kafka_consumergroup_current_offset')).toEqual(['4', '7']);
+  expect(values('kafka_consumergroup_lag')).toEqual(['6']);
+  expect(values('offsetscope_group_partial')).toEqual(['1']);
+  for (const total of [
+    'kafka_consumergroup_lag_sum',
+    'kafka_consumergroup_group_sum_lag',
+    'kafka_consumergroup_group_max_lag',
+    'offsetscope_group_lag_records',
+  ]) {
+    expect(values(total), total).toEqual([]);
+  }
+});
+
+test('a group that could not be read does not have 0 members', async () => {
+  expect((await scrape(aGroup('etl', {}, { problem }))).values('kafka_consumergroup_members')).toEqual([]);
+});
