@@ -3,12 +3,10 @@
 import clsx from 'clsx';
 import { Info } from 'lucide-react';
 import type { ReactNode } from 'react';
-
 import { Badge } from '@/components/ui/badge';
 import { CARD } from '@/components/ui/card';
 import { Section } from '@/components/ui/headings';
 import { PageLink } from '@/components/ui/links';
-
 import { TONE_TEXT, type Tone } from '@/components/ui/tone';
 import { traitsOf } from '@/lib/offsets/clients';
 import type { Outlook } from '@/lib/offsets/forecast-outlook';

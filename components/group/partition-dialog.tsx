@@ -1,7 +1,6 @@
 'use client';
 
 import { Fragment, type ReactNode } from 'react';
-
 import { CopyButton } from '@/components/ui/copy-button';
 import { Count } from '@/components/ui/count';
 import { Dialog } from '@/components/ui/dialog';

@@ -1,0 +1,50 @@
+import type { Page } from '@playwright/test';
+import { freePort } from '../../dev/kafka/ports';
+import { configFile } from '../support/offsetscope';
+import { expect, expectAccessible, test } from './support/fixtures';
+
+const title = (page: Page) => page.getByRole('heading', { level: 1 });
+
+test('a first run says how to connect a cluster, and the chosen theme lasts', async ({ page, serve }) => {
+  const { url } = await serve([], { waitForScan: false });
+  await page.goto(url);
+  await expect(title(page)).toHaveText('Connect a Kafka cluster');
+  await expect(page.getByText('offsetscope serve --bootstrap-server localhost:9092')).toBeVisible();
+  await expectAccessible(page);
+
+  await page.getByRole('button', { name: 'Change to dark' }).click();
+  await page.reload();
+  await expect(page.locator('html')).toHaveCSS('background-color', 'rgb(14, 17, 22)');
+});
+
+test('the token’s link signs in, and an unreachable cluster hides no other', async ({
+  page,
+  serve,
+  kafka,
+}) => {
+  const nowhere = `127.0.0.1:${await freePort()}`;
+  const clusters = [
+    { name: 'down', bootstrapServers: [nowhere] },
+    { name: 'up', bootstrapServers: [kafka.bootstrap] },
+  ];
+  const server = await serve(['--config', configFile({ clusters }), '--operator-token'], {
+    waitForScan: false,
+  });
+
+  await page.goto(server.url);
+  await expect(title(page)).toHaveText('You are not signed in');
+
+  await page.goto(server.link);
+  await expect(title(page)).toHaveText('Cannot reach the cluster down');
+  await expect(page.getByRole('main').getByRole('alert')).toContainText(nowhere);
+  await expectAccessible(page);
+
+  await page.getByRole('combobox', { name: 'Cluster' }).selectOption('up');
+  await expect(page.getByRole('heading', { name: 'All groups' })).toBeVisible();
+  await expect(page).toHaveURL(/cluster=up/);
+
+  await page.goto(`${server.url}/groups?cluster=typo`);
+  await expect(title(page)).toHaveText('There is no cluster named typo');
+  await page.goto(`${server.url}/nothing-here`);
+  await expect(title(page)).toHaveText('There is no such page');
+});

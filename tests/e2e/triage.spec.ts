@@ -1,0 +1,130 @@
+import type { Locator } from '@playwright/test';
+import { aGroup, aMember, aSnapshot, aTopic, snapshotFile } from '../support/snapshots';
+import { expect, expectAccessible, rowWith, test } from './support/fixtures';
+
+const scrollTo = (table: Locator, share: number) =>
+  table.locator('..').evaluate((box, share) => box.scrollTo(0, box.scrollHeight * share), share);
+
+const firstRow = (table: Locator) => table.getByRole('row').nth(1);
+
+test('triage puts the worst first, folds the minor away, and marks what is not known', async ({
+  page,
+  serve,
+}) => {
+  const problem = { code: 'no-leader', message: 'Partition scratch-1 has no leader.' } as const;
+  const topics = [
+    aTopic('orders', [
+      [700, 1000],
+      [0, 500],
+    ]),
+    aTopic('quiet', [
+      [0, 10],
+      [0, 0],
+    ]),
+    aTopic('scratch', [[0, 90], { leader: null, problem }]),
+    aTopic('huge', [[0, 9_007_199_254_740_995n]]),
+  ];
+  const groups = [
+    aGroup('a-little-lost', { orders: [650, 500] }),
+    aGroup('b-much-lost', { orders: [100, 500] }),
+    aGroup('half-known', { scratch: [20, 5] }),
+    aGroup('idle', { quiet: [10, null] }),
+    aGroup('wide', { huge: [9_007_199_254_740_993n] }),
+    aGroup('queue', {}, { type: 'share', protocolType: 'share', members: [aMember('m')] }),
+    aGroup('workers', {}, { protocolType: 'connect', members: [aMember('w')] }),
+  ];
+  const { url } = await serve(['--from', snapshotFile(aSnapshot(topics, groups))]);
+  await page.goto(url);
+
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText('3 of 7 groups need attention');
+  await expect(page.getByText('This is a recording from 2026-03-04 09:00:00 UTC')).toBeVisible();
+  await expect(page.getByText('Read-only', { exact: true })).toBeVisible();
+  const findings = page.getByRole('list', { name: 'Findings' }).getByRole('listitem');
+  await expect(findings).toHaveText([
+    /b-much-lost has lost up to 600/,
+    /a-little-lost has lost up to 50/,
+    /half-known/,
+  ]);
+  await page.getByRole('button', { name: 'Show 1 minor finding' }).click();
+  await expect(findings.nth(3)).toContainText('idle has no commit on quiet-1');
+
+  const table = page.getByRole('table', { name: 'Groups' });
+  await expect(rowWith(table, 'half-known')).toContainText('partial 70');
+  await expect(rowWith(table, 'queue')).toContainText('share group');
+  await expect(rowWith(table, 'workers')).toContainText('Kafka Connect workers');
+  await expectAccessible(page);
+
+  await table.getByRole('link', { name: 'half-known' }).click();
+  const unknown = page.getByRole('row').filter({ hasText: 'scratch-1' });
+  await expect(unknown.getByRole('cell')).toContainText([
+    'Unknown',
+    '5',
+    'unknown',
+    'unknown',
+    '–',
+    '–',
+    'unknown',
+  ]);
+  await expect(page.getByRole('link', { name: 'Reset offsets…' })).toHaveCount(0);
+
+  for (const [name, shown] of [
+    ['wide', 'Commit at 9,007,199,254,740,993: 2 waiting'],
+    ['queue', 'This is a share group'],
+    ['workers', 'This group is not a consumer'],
+  ] as const) {
+    await page.keyboard.press('ControlOrMeta+k');
+    await page.getByRole('combobox', { name: 'Name' }).fill(name);
+    await expect(page.getByRole('listbox', { name: 'Matches' })).toHaveText(`${name}group`);
+    await page.keyboard.press('Enter');
+    await expect(page.getByText(shown).or(page.getByRole('img', { name: shown }))).toBeVisible();
+  }
+});
+
+test('10,000 groups and 5,000 partitions scroll, sort and filter with few rows in the page', async ({
+  page,
+  serve,
+}) => {
+  const numbers = (length: number) => Array.from({ length }, (_, index) => index);
+  const idOf = (index: number) => `group-${String(index).padStart(4, '0')}`;
+  const topics = [
+    aTopic('events', [[0, 20_000]]),
+    aTopic(
+      'wide',
+      numbers(5000).map(() => [0, 10]),
+    ),
+  ];
+  const groups = [
+    ...numbers(9999).map((index) => aGroup(idOf(index), { events: [20_000 - index] })),
+    aGroup('wide-reader', { wide: numbers(5000).map((partition) => (partition === 4321 ? 3 : 10)) }),
+  ];
+  const { url } = await serve(['--from', snapshotFile(aSnapshot(topics, groups))]);
+  await page.goto(url);
+
+  const table = page.getByRole('table', { name: 'Groups' });
+  await expect(table).toHaveAttribute('aria-rowcount', '10001');
+  await scrollTo(table, 0.5);
+  await expect(rowWith(table, 'group-5005')).toContainText('5,005');
+  await scrollTo(table, 1);
+  await expect(table.getByRole('link', { name: 'wide-reader' })).toBeVisible();
+  expect(await table.getByRole('row').count()).toBeLessThan(60);
+
+  await table.getByRole('button', { name: 'Lag', exact: true }).click();
+  await expect(firstRow(table)).toContainText('group-9998');
+  await page.getByRole('searchbox').fill('GROUP-012');
+  await page.getByRole('radio', { name: 'Stopped 10', exact: true }).check();
+  await expect(page).toHaveURL(/filter=stopped/);
+  await page.reload();
+  await expect(table.getByRole('link')).toHaveText(numbers(10).map((index) => idOf(129 - index)));
+  await page.getByRole('searchbox').fill('nothing like it');
+  await page.getByRole('button', { name: 'Clear the filters' }).click();
+  await expect(firstRow(table)).toContainText('group-0000');
+
+  await page.goto(`${url}/group?id=wide-reader`);
+  const partitions = page.getByRole('table', { name: 'Partitions' });
+  await expect(partitions).toHaveAttribute('aria-rowcount', '5001');
+  await scrollTo(partitions, 1);
+  await expect(partitions.getByRole('row').last()).toContainText('wide-4999');
+  expect(await partitions.getByRole('row').count()).toBeLessThan(60);
+  await partitions.getByRole('button', { name: 'Lag', exact: true }).click();
+  await expect(firstRow(partitions)).toContainText('wide-4321');
+});
