@@ -1,14 +1,9 @@
 import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
 import { TriagePage } from '@/components/triage/triage-page';
-import { ScanGate } from '@/components/shell/scan-gate';
 
 export const metadata: Metadata = { title: 'Triage · offsetscope' };
 
 export default function Page(): ReactNode {
-  return (
-    <ScanGate>
-      <TriagePage />
-    </ScanGate>
-  );
+  return <TriagePage />;
 }

@@ -1,6 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { GroupHistory } from '@/components/charts/group-history';
 import { useCluster } from '@/components/query/cluster';
 import { hasStatus, QueryView } from '@/components/query/query-view';
 import { useApiQuery } from '@/components/query/use-api';
@@ -67,6 +68,7 @@ function Group({ group }: { group: GroupView }): ReactNode {
           it reads in its profile to see what it will do when it starts.
         </Empty>
       )}
+      {group.keepsCommits && <GroupHistory key={group.id} group={group} />}
       {group.members.length > 0 && <Members group={group} />}
     </>
   );

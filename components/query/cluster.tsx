@@ -1,12 +1,14 @@
 'use client';
 
-import { createContext, use } from 'react';
+import { createContext, use, type ReactNode } from 'react';
 import type { ClusterInfo } from '@/lib/api/clusters';
 import type { Session } from '@/lib/api/session';
-import type { QueryParams } from '@/lib/text/links';
+import { pageUrl, type QueryParams } from '@/lib/text/links';
 
 export interface CurrentCluster extends ClusterInfo {
   session: Session;
+  /** Every cluster of this server, this one too. */
+  all: readonly ClusterInfo[];
   /** Why this viewer cannot change offsets here, as a sentence; null when they can. */
   readOnlyReason: string | null;
   /** The address of a page for this cluster. */
@@ -22,10 +24,34 @@ export function useCluster(): CurrentCluster {
   return cluster;
 }
 
-export function readOnlyReason(cluster: ClusterInfo, session: Session): string | null {
+function readOnlyReason(cluster: ClusterInfo, session: Session): string | null {
   if (cluster.source === 'file') return 'This is a recording, so nothing can be changed.';
   if (!cluster.allowWrites) {
     return `Writes are not allowed on ${cluster.name}. Start offsetscope with --allow-writes, or set allowWrites for the cluster in its configuration.`;
   }
   return session.canOperate ? null : 'You may read this cluster but not change it.';
+}
+
+/** The one of that name, or the first for no name; null if there is none such. */
+export function chooseCluster(
+  all: readonly ClusterInfo[],
+  name: string | null,
+  session: Session,
+): CurrentCluster | null {
+  const info = name === null ? all[0] : all.find((cluster) => cluster.name === name);
+  if (!info) return null;
+  return {
+    ...info,
+    session,
+    all,
+    readOnlyReason: readOnlyReason(info, session),
+    href: (page, params) => pageUrl(info.name, page, params),
+  };
+}
+
+/** Links and requests inside it are for the named cluster, or for the current one without a name. */
+export function OnCluster({ name, children }: { name?: string; children: ReactNode }): ReactNode {
+  const current = useCluster();
+  const cluster = name === undefined ? current : chooseCluster(current.all, name, current.session);
+  return cluster && <ClusterContext value={cluster}>{children}</ClusterContext>;
 }

@@ -16,12 +16,11 @@ import { ThemeToggle } from './theme-toggle';
 
 interface HeaderProps {
   cluster: CurrentCluster | null;
-  clusters: readonly ClusterInfo[];
   serverError: Error | null;
   theme: Theme;
 }
 
-export function Header({ cluster, clusters, serverError, theme }: HeaderProps): ReactNode {
+export function Header({ cluster, serverError, theme }: HeaderProps): ReactNode {
   return (
     <header className="border-b bg-surface">
       <div className="mx-auto flex max-w-[110rem] flex-wrap items-center gap-x-5 px-4 md:px-7">
@@ -32,7 +31,7 @@ export function Header({ cluster, clusters, serverError, theme }: HeaderProps): 
         >
           offsetscope
         </Link>
-        {cluster && <ClusterSwitcher current={cluster.name} clusters={clusters} />}
+        {cluster && <ClusterSwitcher current={cluster.name} clusters={cluster.all} />}
         {cluster && <Nav />}
         <div className="flex grow items-center justify-end gap-3">
           {cluster?.health.scannedAt && <Jump />}

@@ -6,14 +6,20 @@ import { Notice } from '@/components/ui/notice';
 import { Loading, PagePanel } from '@/components/ui/states';
 
 /** Wraps a page that reads the scan. Until there is one, it says why and what to do. */
-export function ScanGate({ children }: { children: ReactNode }): ReactNode {
+export function ScanGate({
+  headingLevel = 1,
+  children,
+}: {
+  headingLevel?: 1 | 2;
+  children: ReactNode;
+}): ReactNode {
   const { name, health, bootstrapServers } = useCluster();
   if (health.status === 'starting') return <Loading what={`the first scan of ${name}`} />;
   if (health.status !== 'unreachable') return children;
   return (
-    <PagePanel title={`Cannot reach the cluster ${name}`}>
+    <PagePanel headingLevel={headingLevel} title={`Cannot reach the cluster ${name}`}>
       <Notice tone="danger">{health.error?.message}</Notice>
-      <h2 className="font-semibold">What to check</h2>
+      <p className="font-semibold">What to check</p>
       <ul className="flex list-disc flex-col gap-1.5 pl-5">
         <li>
           A broker listens on <b>{bootstrapServers.join(', ')}</b>, and the machine that runs offsetscope can

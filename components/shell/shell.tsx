@@ -2,13 +2,12 @@
 
 import { useSearchParams } from 'next/navigation';
 import { useMemo, type ReactNode } from 'react';
-import { ClusterContext, readOnlyReason, type CurrentCluster } from '@/components/query/cluster';
+import { chooseCluster, ClusterContext } from '@/components/query/cluster';
 import { hasStatus } from '@/components/query/query-view';
 import { useApiQuery, useRefreshOnScan } from '@/components/query/use-api';
 import { Failed, Loading } from '@/components/ui/states';
 import { listClusters } from '@/lib/api/clusters';
 import { getSession } from '@/lib/api/session';
-import { pageUrl } from '@/lib/text/links';
 import { Banners } from './banners';
 import { Header } from './header';
 import { NoCluster, SignedOut, UnknownCluster } from './first-run';
@@ -24,23 +23,16 @@ export function Shell({ theme, children }: { theme: Theme; children: ReactNode }
   const clusters = clustersQuery.data?.clusters;
   const signedOut = session?.canRead === false || hasStatus(clustersQuery.error, 401);
   const wanted = useSearchParams().get('cluster');
-  const info = signedOut ? undefined : clusters?.find(({ name }) => wanted === null || name === wanted);
-  useRefreshOnScan(info?.health.scannedAt ?? null);
-
-  const cluster = useMemo((): CurrentCluster | null => {
-    if (!info || !session) return null;
-    return {
-      ...info,
-      session,
-      readOnlyReason: readOnlyReason(info, session),
-      href: (page, params) => pageUrl(info.name, page, params),
-    };
-  }, [info, session]);
+  const cluster = useMemo(
+    () => (clusters && session && !signedOut ? chooseCluster(clusters, wanted, session) : null),
+    [clusters, session, signedOut, wanted],
+  );
+  useRefreshOnScan(cluster?.health.scannedAt ?? null);
 
   function withoutCluster(): ReactNode {
     if (signedOut) return <SignedOut />;
     if (clusters?.length === 0) return <NoCluster />;
-    if (clusters && !info) return <UnknownCluster name={wanted ?? ''} clusters={clusters} />;
+    if (clusters && session) return <UnknownCluster name={wanted ?? ''} clusters={clusters} />;
     const error = clustersQuery.error ?? sessionQuery.error;
     if (!error) return <Loading what="the clusters" />;
     return <Failed title="Could not load the clusters" error={error} onRetry={() => location.reload()} />;
@@ -54,7 +46,7 @@ export function Shell({ theme, children }: { theme: Theme; children: ReactNode }
       >
         Skip to the content
       </a>
-      <Header cluster={cluster} clusters={clusters ?? []} serverError={clustersQuery.error} theme={theme} />
+      <Header cluster={cluster} serverError={clustersQuery.error} theme={theme} />
       <main
         id="main"
         key={cluster?.name}

@@ -1,6 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { TopicHistory } from '@/components/charts/topic-history';
 import { useCluster } from '@/components/query/cluster';
 import { hasStatus, QueryView } from '@/components/query/query-view';
 import { useApiQuery } from '@/components/query/use-api';
@@ -113,6 +114,7 @@ function Topic({ topic }: { topic: TopicView }): ReactNode {
         </Stat>
       </StatRow>
       <TopicReaders topic={topic} />
+      <TopicHistory topic={topic} />
       {partitions.length > 0 && <TopicPartitions partitions={partitions} />}
     </>
   );

@@ -1,55 +1,69 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { useCluster } from '@/components/query/cluster';
+import { OnCluster, useCluster } from '@/components/query/cluster';
 import { Ruler } from '@/components/ruler/ruler';
 import { Badge } from '@/components/ui/badge';
 import { CARD } from '@/components/ui/card';
 import { ButtonLink, GroupLink } from '@/components/ui/links';
 import { SEVERITY_TONE } from '@/components/ui/tone';
-import type { Finding } from '@/lib/offsets/findings/finding';
+import { findingKey } from '@/lib/offsets/findings/finding';
 import { partitionName } from '@/lib/offsets/snapshot';
+import { HoldButton, HoldNote } from './hold';
+import type { ListedFinding } from './use-findings';
 
 interface FindingListProps {
-  findings: readonly Finding[];
+  findings: readonly ListedFinding[];
+  label?: string;
   /** On the group's own page, which has the rulers and needs no link to itself. */
   ownPage?: boolean;
+  /** The findings are only imagined, so there is nothing to fix or acknowledge. */
+  imagined?: boolean;
 }
 
-export function FindingList({ findings, ownPage = false }: FindingListProps): ReactNode {
+export function FindingList({ findings, label = 'Findings', ...options }: FindingListProps): ReactNode {
   return (
-    <ul aria-label="Findings" className={`${CARD} divide-y`}>
+    <ul aria-label={label} className={`${CARD} divide-y empty:hidden`}>
       {findings.map((finding) => (
-        <FindingRow key={`${finding.kind} ${finding.group}`} finding={finding} ownPage={ownPage} />
+        <OnCluster key={`${finding.cluster} ${findingKey(finding)}`} name={finding.cluster}>
+          <FindingRow finding={finding} {...options} />
+        </OnCluster>
       ))}
     </ul>
   );
 }
 
-function FindingRow({ finding, ownPage }: { finding: Finding; ownPage: boolean }): ReactNode {
-  const { group, severity, label, message, detail, evidence, kind } = finding;
+type FindingRowProps = Pick<FindingListProps, 'ownPage' | 'imagined'> & { finding: ListedFinding };
+
+function FindingRow({ finding, ownPage, imagined }: FindingRowProps): ReactNode {
+  const { cluster, group, severity, label, message, detail, evidence, kind, hold } = finding;
+  const { source, session } = useCluster();
   const [partition] = evidence.partitions;
-  // A recording has no cluster behind it to preview a fix against.
-  const fix = useCluster().source === 'live' ? finding.action : null;
-  const action = fix ?? { label: 'Open group', page: '/group', params: { id: group } };
-  const namesGroup = message.startsWith(group);
+  const actionable = source === 'live' && !imagined;
+  const action = (actionable ? finding.action : null) ?? {
+    label: 'Open group',
+    page: '/group',
+    params: { id: group },
+  };
   return (
-    <li className="flex flex-wrap items-center gap-x-4 gap-y-1.5 px-4 py-2.5 lg:flex-nowrap">
-      <div className="w-full shrink-0 lg:w-38">
-        <Badge icon tone={SEVERITY_TONE[severity]} title={`${severity}: ${label}`}>
+    <li className="flex flex-wrap items-center gap-x-3 gap-y-1.5 px-4 py-2.5 lg:flex-nowrap">
+      <div className="w-full shrink-0 lg:w-40">
+        <Badge icon tone={hold ? 'neutral' : SEVERITY_TONE[severity]} title={`${severity}: ${label}`}>
           {label}
         </Badge>
         <span className="sr-only">, {severity}</span>
       </div>
       <div className="w-full min-w-0 wrap-anywhere">
         <p>
+          {cluster && <span className="text-muted">{cluster} › </span>}
           <GroupLink id={group} className="font-semibold" />
-          {namesGroup ? message.slice(group.length) : `: ${message}`}
+          {message.startsWith(group) ? message.slice(group.length) : `: ${message}`}
         </p>
         <p className="text-xs text-muted">{detail}</p>
+        {hold && <HoldNote hold={hold} />}
       </div>
       {!ownPage && partition && (
-        <div className="min-w-0 flex-1 lg:w-56 lg:flex-none">
+        <div className="min-w-20 flex-1 lg:w-56 lg:flex-none">
           <Ruler
             committed={partition.committed}
             logStart={partition.logStart}
@@ -66,6 +80,7 @@ function FindingRow({ finding, ownPage }: { finding: Finding; ownPage: boolean }
           {action.label}
         </ButtonLink>
       )}
+      {actionable && session.canOperate && <HoldButton finding={finding} />}
     </li>
   );
 }

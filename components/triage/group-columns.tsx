@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { LagSparkline } from '@/components/charts/sparkline';
 import { kindOf, Lost, PolicyName, StateBadge, lagWidth } from '@/components/group/group-labels';
 import { Badge } from '@/components/ui/badge';
 import { Count } from '@/components/ui/count';
@@ -15,7 +16,7 @@ function WorstFinding({ group: { findings } }: { group: GroupSummary }): ReactNo
   return (
     <Badge
       icon
-      tone={SEVERITY_TONE[worst.severity]}
+      tone={worst.hold ? 'neutral' : SEVERITY_TONE[worst.severity]}
       title={findings.map(({ message }) => message).join('\n')}
     >
       {worst.label}
@@ -24,7 +25,14 @@ function WorstFinding({ group: { findings } }: { group: GroupSummary }): ReactNo
   );
 }
 
-export function groupColumns(groups: readonly GroupSummary[]): Column<GroupSummary>[] {
+const SPARKLINE: Column<GroupSummary> = {
+  header: 'Lag, last hour',
+  width: 150,
+  secondary: true,
+  cell: (group) => <LagSparkline group={group} />,
+};
+
+export function groupColumns(groups: readonly GroupSummary[], withHistory: boolean): Column<GroupSummary>[] {
   return [
     { header: 'Group', sortKey: 'id', width: 150, grow: true, cell: ({ id }) => <GroupLink id={id} /> },
     { header: 'Finding', width: 180, secondary: true, cell: (group) => <WorstFinding group={group} /> },
@@ -65,5 +73,6 @@ export function groupColumns(groups: readonly GroupSummary[]): Column<GroupSumma
       width: lagWidth(groups),
       cell: ({ lag, partial }) => <Count value={lag} partial={partial} />,
     },
+    ...(withHistory ? [SPARKLINE] : []),
   ];
 }

@@ -31,7 +31,7 @@ const FILTER_LABELS: Record<GroupFilter, string> = {
 };
 
 export function GroupList(): ReactNode {
-  const { name: cluster } = useCluster();
+  const { name: cluster, source, all } = useCluster();
   const [view, setView] = useQueryStates(VIEW);
   const { filter, sort } = view;
   const search = useDebounced(view.search);
@@ -59,7 +59,7 @@ export function GroupList(): ReactNode {
 
   return (
     <Section
-      title="All groups"
+      title={all.length > 1 ? `All groups on ${cluster}` : 'All groups'}
       controls={
         <>
           <SearchInput
@@ -83,7 +83,7 @@ export function GroupList(): ReactNode {
           ) : (
             <DataTable
               label="Groups"
-              columns={groupColumns(groups)}
+              columns={groupColumns(groups, source === 'live')}
               rows={placeRows(groups, offset, counts[filter])}
               rowKey={({ id }) => id}
               sorting={{

@@ -46,11 +46,18 @@ export function Failed({
   );
 }
 
+interface PagePanelProps {
+  title: ReactNode;
+  headingLevel?: 1 | 2;
+  children: ReactNode;
+}
+
 /** Stands in for a whole page that cannot be shown, and says what to do next. */
-export function PagePanel({ title, children }: { title: ReactNode; children: ReactNode }): ReactNode {
+export function PagePanel({ title, headingLevel = 1, children }: PagePanelProps): ReactNode {
+  const Heading = `h${headingLevel}` as const;
   return (
     <Card flush className="mx-auto flex w-full max-w-2xl flex-col gap-3 p-5 wrap-anywhere sm:mt-10 sm:p-8">
-      <h1 className="text-xl font-bold tracking-tight">{title}</h1>
+      <Heading className="text-xl font-bold tracking-tight">{title}</Heading>
       {children}
     </Card>
   );

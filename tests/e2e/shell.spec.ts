@@ -22,6 +22,8 @@ test('the token’s link signs in, and an unreachable cluster hides no other', a
   serve,
   kafka,
 }) => {
+  const topic = await kafka.createTopic('restored');
+  await kafka.commit(topic, [{ topic, partition: 0, offset: 500 }]);
   const nowhere = `127.0.0.1:${await freePort()}`;
   const clusters = [
     { name: 'down', bootstrapServers: [nowhere] },
@@ -35,12 +37,20 @@ test('the token’s link signs in, and an unreachable cluster hides no other', a
   await expect(title(page)).toHaveText('You are not signed in');
 
   await page.goto(server.link);
-  await expect(title(page)).toHaveText('Cannot reach the cluster down');
+  await expect(page.getByRole('heading', { name: 'Cannot reach the cluster down' })).toBeVisible();
   await expect(page.getByRole('main').getByRole('alert')).toContainText(nowhere);
+  await expect(page.getByText('down cannot be reached, and has no scan.')).toBeVisible();
+  const worst = page.getByRole('list', { name: 'Findings' }).getByRole('listitem').first();
+  await expect(worst).toContainText('up ›');
+  for (const link of await worst.getByRole('link').all())
+    await expect(link).toHaveAttribute('href', /cluster=up/);
   await expectAccessible(page);
 
+  await page.getByRole('radio', { name: 'Only down' }).click();
+  await expect(title(page)).toHaveText('Cannot reach the cluster down');
+
   await page.getByRole('combobox', { name: 'Cluster' }).selectOption('up');
-  await expect(page.getByRole('heading', { name: 'All groups' })).toBeVisible();
+  await expect(page.getByRole('heading', { name: 'All groups on up' })).toBeVisible();
   await expect(page).toHaveURL(/cluster=up/);
 
   await page.goto(`${server.url}/groups?cluster=typo`);

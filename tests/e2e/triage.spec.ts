@@ -45,8 +45,10 @@ test('triage puts the worst first, folds the minor away, and marks what is not k
     /a-little-lost has lost up to 50/,
     /half-known/,
   ]);
-  await page.getByRole('button', { name: 'Show 1 minor finding' }).click();
-  await expect(findings.nth(3)).toContainText('idle has no commit on quiet-1');
+  await page.getByRole('button', { name: '1 minor finding' }).click();
+  await expect(page.getByRole('list', { name: '1 minor finding' })).toContainText(
+    'idle has no commit on quiet-1',
+  );
 
   const table = page.getByRole('table', { name: 'Groups' });
   await expect(rowWith(table, 'half-known')).toContainText('partial 70');
