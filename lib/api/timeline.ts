@@ -1,0 +1,16 @@
+import { z } from 'zod';
+import { durationSchema } from '@/lib/offsets/values';
+import { CLUSTER_PATH, type Endpoint } from './endpoint';
+
+export const getTimeline = {
+  method: 'GET',
+  path: `${CLUSTER_PATH}/timeline`,
+  summary: 'What happened to a group, as Markdown for an incident report',
+  access: 'read',
+  query: z.object({
+    id: z.string(),
+    last: durationSchema.refine((ms) => ms <= 30 * 86_400_000, 'History goes back 30 days').prefault('7d'),
+  }),
+  produces: 'text/markdown',
+  response: z.string(),
+} as const satisfies Endpoint;
