@@ -15,6 +15,8 @@ export type Scenario = (typeof SCENARIOS)[number];
 
 export const DEFAULT_RECORDS = 1_000;
 
+const RECORDS_HINT = 'Expected a whole number, 0 or more';
+
 export const questionSchema = z.object({
   scenario: z.enum(SCENARIOS),
   group: z.string().optional().describe('Optional for `new-group`, which then takes its declared profile'),
@@ -24,9 +26,9 @@ export const questionSchema = z.object({
   client: PROFILE_FIELDS.client.optional(),
   isolation: PROFILE_FIELDS.isolation.optional(),
   records: z.coerce
-    .number<number>()
-    .int()
-    .min(0)
+    .number<number>(RECORDS_HINT)
+    .int(RECORDS_HINT)
+    .min(0, RECORDS_HINT)
     .default(DEFAULT_RECORDS)
     .describe('Written to an added topic or partition before the group notices it'),
 });

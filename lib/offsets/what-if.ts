@@ -10,7 +10,7 @@ import { partitionRows } from './rows';
 import { partitionName } from './snapshot';
 import { offsetSchema, sumKnown } from './values';
 import { absentGroup } from './what-if-groups';
-import type { Supposition } from './what-if-scenarios';
+import { SCENARIOS, type Question, type Supposition } from './what-if-scenarios';
 
 const estimatedBytes = z
   .number()
@@ -34,6 +34,7 @@ const effectSchema = z.object({
 export type Effect = z.output<typeof effectSchema>;
 
 export const whatIfSchema = z.object({
+  scenario: z.enum(SCENARIOS),
   premise: z.string(),
   notes: z.array(z.string()),
   backlog: backlogSchema.extend({
@@ -57,7 +58,11 @@ export function supposedRows({ actual, snapshot, topics, added }: Supposition): 
   return added === undefined ? rows : rows.filter(({ partition }) => partition === added);
 }
 
-export function answer(supposition: Supposition, sizes: Sizes): WhatIf {
+export function answer(
+  { scenario, policy: tried }: Question,
+  supposition: Supposition,
+  sizes: Sizes,
+): WhatIf {
   const { actual, profile, snapshot, premise, notes, actions } = supposition;
   const rows = supposedRows(supposition);
   const knowledge = NO_KNOWLEDGE;
@@ -67,6 +72,7 @@ export function answer(supposition: Supposition, sizes: Sizes): WhatIf {
   for (const row of rows) byTopic.get(row.topic)?.push(row);
   const backlog = backlogOf(rows, sizes);
   return {
+    scenario,
     premise,
     notes,
     backlog: {
@@ -76,7 +82,10 @@ export function answer(supposition: Supposition, sizes: Sizes): WhatIf {
       topics: [...byTopic].map(([topic, itsRows]) => ({ topic, ...backlogOf(itsRows, sizes) })),
     },
     effects: group.outlooks.flatMap(({ policy }) => effectOf(supposition, rows, policy, sizes) ?? []),
-    group,
+    // A policy that is only being tried must not pass for the declared one.
+    group: tried
+      ? { ...group, outlooks: group.outlooks.map((outlook) => ({ ...outlook, basis: null })) }
+      : group,
     actions,
   };
 }

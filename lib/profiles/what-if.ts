@@ -39,7 +39,7 @@ export async function whatIf(
   const scannedAt = isoTime(snapshot.scannedAt);
   if (added !== undefined || !client) {
     const problem = added === undefined ? 'A recording has no sizes.' : 'These records do not exist yet.';
-    return { scannedAt, ...answer(supposition, noSizes(problem)) };
+    return { scannedAt, ...answer(question, supposition, noSizes(problem)) };
   }
   const key = topics.toSorted().join();
   const durationMs = profile.policy && policyDurationMs(profile.policy);
@@ -54,7 +54,7 @@ export async function whatIf(
           withFirstWithin(snapshot, client, new Map([[durationMs, new Set(topics)]])),
         ),
   ]);
-  return { scannedAt, ...answer({ ...supposition, snapshot: timed }, sizes) };
+  return { scannedAt, ...answer(question, { ...supposition, snapshot: timed }, sizes) };
 }
 
 async function sizesOf(client: ClusterClient, supposition: Supposition): Promise<Sizes> {

@@ -1,0 +1,68 @@
+import { CLIENT_TRAITS } from '@/lib/offsets/clients';
+import {
+  CLIENTS,
+  COMMIT_STYLES,
+  ISOLATION_LEVELS,
+  type CommitStyle,
+  type Profile,
+  type ProfileField,
+} from '@/lib/offsets/profile';
+
+export const FIELD_LABELS: Record<ProfileField, string> = {
+  policy: 'Policy',
+  client: 'Client',
+  isolation: 'Isolation level',
+  topics: 'Topics',
+  pattern: 'Pattern',
+  commits: 'How it commits',
+  maxDowntimeMs: 'Longest downtime',
+  owner: 'Owner',
+  runbook: 'Runbook',
+  note: 'Note',
+};
+
+export const COMMIT_LABELS: Record<CommitStyle, string> = {
+  never: 'Never',
+  auto: 'Auto-commit',
+  'after-processing': 'After processing',
+  transactional: 'In a transaction with its result',
+};
+
+export type Options = readonly (readonly [value: string, label: string])[];
+
+export const FIELD_OPTIONS: Record<'client' | 'isolation' | 'commits', Options> = {
+  client: CLIENTS.map((client) => [client, CLIENT_TRAITS[client].name]),
+  isolation: ISOLATION_LEVELS.map((level) => [level, level]),
+  commits: COMMIT_STYLES.map((style) => [style, COMMIT_LABELS[style]]),
+};
+
+const UNITS = [
+  ['d', 86_400_000],
+  ['h', 3_600_000],
+  ['m', 60_000],
+  ['s', 1_000],
+] as const;
+
+/** In the largest unit that loses nothing, so that it reads back the same. */
+function exactDuration(ms: number): string {
+  const [unit, size] = UNITS.find(([, size]) => ms % size === 0) ?? ['ms', 1];
+  return `${ms / size}${unit}`;
+}
+
+/** A field as it is typed; empty when it is not declared. */
+export function typedValue(profile: Partial<Profile>, field: ProfileField): string {
+  const value = profile[field] ?? '';
+  if (typeof value === 'number') return exactDuration(value);
+  return typeof value === 'string' ? value : value.join(', ');
+}
+
+/** A field as it is shown. */
+export function shownValue(profile: Profile, field: ProfileField): string {
+  if (field === 'client' && profile.client) return CLIENT_TRAITS[profile.client].name;
+  if (field === 'commits' && profile.commits) return COMMIT_LABELS[profile.commits];
+  return typedValue(profile, field);
+}
+
+export function splitTopics(typed: string): string[] {
+  return typed.split(/[\s,;]+/).filter(Boolean);
+}

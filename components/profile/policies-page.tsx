@@ -1,0 +1,90 @@
+'use client';
+
+import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import type { ReactNode } from 'react';
+import { useCluster } from '@/components/query/cluster';
+import { QueryView } from '@/components/query/query-view';
+import { useDebounced } from '@/components/query/use-debounced';
+import { placeRows, useListWindow } from '@/components/query/use-list-window';
+import { Button } from '@/components/ui/button';
+import { DataTable } from '@/components/ui/data-table';
+import { SearchInput } from '@/components/ui/field';
+import { PageHeader } from '@/components/ui/headings';
+import { ButtonLink } from '@/components/ui/links';
+import { Segmented } from '@/components/ui/segmented';
+import { Empty } from '@/components/ui/states';
+import { listPolicies } from '@/lib/api/profiles';
+import { POLICY_FILTERS, type PolicyFilter } from '@/lib/offsets/profile-list';
+import { formatCount } from '@/lib/text/words';
+import { policyColumns } from './policy-columns';
+
+const VIEW = {
+  search: parseAsString.withDefault(''),
+  filter: parseAsStringLiteral(POLICY_FILTERS).withDefault('all'),
+};
+
+const FILTER_LABELS: Partial<Record<PolicyFilter, string>> = { all: 'All', undeclared: 'Not declared' };
+
+export function PoliciesPage(): ReactNode {
+  const { name: cluster, source, session } = useCluster();
+  const editable = source === 'live' && session.canOperate;
+  const [view, setView] = useQueryStates(VIEW);
+  const [search, filter] = [useDebounced(view.search), view.filter];
+  const { query, onScrollToRow } = useListWindow(listPolicies, (window) => ({
+    cluster,
+    query: { search, filter, ...window },
+  }));
+  const filters = POLICY_FILTERS.map((value) => ({
+    value,
+    label: `${FILTER_LABELS[value] ?? value} ${query.data ? formatCount(query.data.counts[value]) : ''}`,
+  }));
+  const nothing =
+    search === '' && filter === 'all' ? (
+      <Empty title="No groups yet">You can declare a group’s profile before it first starts.</Empty>
+    ) : (
+      <Empty
+        title="No group matches"
+        action={<Button onClick={() => void setView(null)}>Show all groups</Button>}
+      />
+    );
+
+  return (
+    <>
+      <PageHeader
+        title="Policies"
+        actions={editable && <ButtonLink page="/profile">Declare a new group…</ButtonLink>}
+      >
+        Where each group starts when a commit is missing or out of range, as its team has declared it
+      </PageHeader>
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
+        <SearchInput
+          label="Filter by group or owner"
+          value={view.search}
+          onChange={(search) => void setView({ search })}
+        />
+        <Segmented
+          label="Show"
+          options={filters}
+          value={filter}
+          onChange={(filter) => void setView({ filter })}
+        />
+      </div>
+      <QueryView query={query} what="the policies">
+        {({ groups, offset, counts }) =>
+          counts[filter] === 0 ? (
+            nothing
+          ) : (
+            <DataTable
+              label="Policies"
+              columns={policyColumns(editable)}
+              rows={placeRows(groups, offset, counts[filter])}
+              rowKey={({ id }) => id}
+              view={`${filter} ${search}`}
+              onScrollToRow={onScrollToRow}
+            />
+          )
+        }
+      </QueryView>
+    </>
+  );
+}

@@ -1,0 +1,107 @@
+import type { ReactNode } from 'react';
+import { Button } from '@/components/ui/button';
+import { Field, Input, Textarea } from '@/components/ui/field';
+import type { GroupProfile } from '@/lib/api/profiles';
+import { CLIENT_TRAITS } from '@/lib/offsets/clients';
+import { CLIENTS, declares, type ProfileField } from '@/lib/offsets/profile';
+import type { Draft, DraftErrors } from './draft';
+import { FIELD_LABELS, FIELD_OPTIONS, shownValue, typedValue } from './field-words';
+import { OptionSelect } from './option-select';
+import { PolicyPicker } from './policy-picker';
+
+const HINTS: Partial<Record<ProfileField, string>> = {
+  topics: 'With commas between them',
+  pattern: 'A regular expression, such as orders\\..*',
+  commits: 'Decides what a crash does',
+  maxDowntimeMs: 'Such as 6h or 3d. Checked against retention',
+};
+
+interface ProfileFieldsProps {
+  sources: GroupProfile;
+  draft: Draft;
+  errors: DraftErrors;
+  readOnly: boolean;
+  onChange: (change: Partial<Draft>) => void;
+}
+
+export function ProfileFields({ sources, draft, errors, readOnly, onChange }: ProfileFieldsProps): ReactNode {
+  const { fileByName, fileByGlob, profile, guess } = sources;
+
+  function control(field: ProfileField): { value: string; disabled: boolean } {
+    const disabled = readOnly || declares(fileByName, field);
+    return { value: disabled ? typedValue(profile, field) : draft[field], disabled };
+  }
+
+  function hintOf(field: ProfileField): string | undefined {
+    if (declares(fileByName, field))
+      return 'The configuration file sets this for the group: change it there.';
+    if (!declares(fileByGlob, field)) return HINTS[field];
+    return `Unless set here, the configuration file gives: ${shownValue(fileByGlob, field)}`;
+  }
+
+  const labelled = (field: ProfileField, input: ReactNode, className?: string): ReactNode => (
+    <Field label={FIELD_LABELS[field]} hint={hintOf(field)} error={errors[field]} className={className}>
+      {input}
+    </Field>
+  );
+  const select = (field: keyof typeof FIELD_OPTIONS): ReactNode =>
+    labelled(
+      field,
+      <OptionSelect
+        options={FIELD_OPTIONS[field]}
+        none="Not declared"
+        {...control(field)}
+        onChange={(value) => onChange({ [field]: value })}
+      />,
+    );
+  const text = (field: ProfileField): ReactNode =>
+    labelled(
+      field,
+      <Input {...control(field)} onChange={(event) => onChange({ [field]: event.target.value })} />,
+    );
+
+  const client = CLIENTS.find((name) => name === control('client').value) ?? fileByGlob.client;
+  return (
+    <>
+      <PolicyPicker
+        {...control('policy')}
+        client={client && CLIENT_TRAITS[client]}
+        hint={hintOf('policy')}
+        error={errors.policy}
+        onChange={(policy) => onChange({ policy })}
+      />
+      {guess && !client && (
+        <p className="flex flex-wrap items-center gap-2 rounded-lg bg-subtle px-3 py-1.5 text-xs">
+          <span className="min-w-0 flex-1 basis-64">
+            <b>A guess:</b> {CLIENT_TRAITS[guess.client].name}, from {guess.evidence}. No forecast uses it
+            until you declare it.
+          </span>
+          {!readOnly && (
+            <Button size="sm" onClick={() => onChange({ client: guess.client })}>
+              Use {CLIENT_TRAITS[guess.client].name}
+            </Button>
+          )}
+        </p>
+      )}
+      <div className="grid gap-3 sm:grid-cols-2">
+        {select('client')}
+        {select('isolation')}
+        {text('topics')}
+        {text('pattern')}
+        {select('commits')}
+        {text('maxDowntimeMs')}
+        {text('owner')}
+        {text('runbook')}
+        {labelled(
+          'note',
+          <Textarea
+            rows={2}
+            {...control('note')}
+            onChange={(event) => onChange({ note: event.target.value })}
+          />,
+          'sm:col-span-2',
+        )}
+      </div>
+    </>
+  );
+}

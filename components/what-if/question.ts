@@ -1,0 +1,34 @@
+import { parseAsString, parseAsStringLiteral, type inferParserType } from 'nuqs';
+import { splitTopics } from '@/components/profile/field-words';
+import { questionSchema, SCENARIOS, type Question } from '@/lib/offsets/what-if-scenarios';
+
+const text = parseAsString.withDefault('');
+
+/** The page's address. Values stay as typed, so that a wrong one is explained and never replaced. */
+export const QUESTION_PARAMS = {
+  scenario: parseAsStringLiteral(SCENARIOS).withDefault('new-group'),
+  group: text,
+  /** With commas between several. */
+  topic: text,
+  pattern: text,
+  policy: text,
+  client: text,
+  isolation: text,
+  records: text,
+};
+export type TypedQuestion = inferParserType<typeof QUESTION_PARAMS>;
+export type QuestionErrors = Partial<Record<keyof TypedQuestion, string>>;
+
+/** No question until the form says enough to ask one. */
+export function readQuestion(typed: TypedQuestion): { question?: Question; errors: QuestionErrors } {
+  const { scenario, group, topic, pattern, records } = typed;
+  const filled = Object.fromEntries(Object.entries(typed).filter(([, value]) => value.trim() !== ''));
+  const { data, error } = questionSchema.safeParse({
+    ...filled,
+    topic: splitTopics(topic),
+    records: records.replace(/,(?=\d{3}\b)/g, '').trim() || undefined,
+  });
+  const errors = Object.fromEntries(error?.issues.map(({ path, message }) => [path[0], message]) ?? []);
+  const enough = group !== '' || (scenario === 'new-group' && `${topic}${pattern}`.trim() !== '');
+  return { question: enough ? data : undefined, errors };
+}
