@@ -31,7 +31,7 @@ export function QuestionForm({ typed, errors, onChange }: QuestionFormProps): Re
   const { scenario } = typed;
   const isNew = scenario === 'new-group';
   const text = (name: keyof TypedQuestion, label: string, hint: string, placeholder?: string): ReactNode => (
-    <Field label={label} hint={hint} error={errors[name]}>
+    <Field label={label} hint={hint} error={errors[name === 'topics' ? 'topic' : name]}>
       <Input
         value={typed[name]}
         placeholder={placeholder}
@@ -41,7 +41,7 @@ export function QuestionForm({ typed, errors, onChange }: QuestionFormProps): Re
   );
   const topics = (label: string, hint: string): ReactNode => (
     <Field label={label} hint={hint} error={errors.topic}>
-      <TopicsInput value={typed.topic} onChange={(topic) => onChange({ topic })} />
+      <TopicsInput value={typed.topics} onChange={(topics) => onChange({ topics })} />
     </Field>
   );
   const select = (name: 'client' | 'isolation'): ReactNode => (
@@ -62,7 +62,7 @@ export function QuestionForm({ typed, errors, onChange }: QuestionFormProps): Re
           label="Scenario"
           options={SCENARIOS.map((value) => ({ value, label: SCENARIO_LABELS[value] }))}
           value={scenario}
-          onChange={(next) => onChange({ scenario: next, topic: '', pattern: '', records: '' })}
+          onChange={(next) => onChange({ scenario: next, topics: '', pattern: '', records: '' })}
         />
       </div>
       <div className="grid gap-3 sm:grid-cols-2 lg:grid-cols-3">
@@ -79,7 +79,7 @@ export function QuestionForm({ typed, errors, onChange }: QuestionFormProps): Re
         )}
         {scenario === 'topic-added' && (
           <>
-            {text('topic', 'New topic', 'Optional: checks that this name matches')}
+            {text('topics', 'New topic', 'Optional: checks that this name matches')}
             {text('pattern', 'Pattern', 'Its declared pattern, if left empty')}
           </>
         )}

@@ -9,7 +9,7 @@ export const QUESTION_PARAMS = {
   scenario: parseAsStringLiteral(SCENARIOS).withDefault('new-group'),
   group: text,
   /** With commas between several. */
-  topic: text,
+  topics: text,
   pattern: text,
   policy: text,
   client: text,
@@ -17,18 +17,18 @@ export const QUESTION_PARAMS = {
   records: text,
 };
 export type TypedQuestion = inferParserType<typeof QUESTION_PARAMS>;
-export type QuestionErrors = Partial<Record<keyof TypedQuestion, string>>;
+export type QuestionErrors = Partial<Record<keyof Question, string>>;
 
 /** No question until the form says enough to ask one. */
 export function readQuestion(typed: TypedQuestion): { question?: Question; errors: QuestionErrors } {
-  const { scenario, group, topic, pattern, records } = typed;
+  const { scenario, group, topics, pattern, records } = typed;
   const filled = Object.fromEntries(Object.entries(typed).filter(([, value]) => value.trim() !== ''));
   const { data, error } = questionSchema.safeParse({
     ...filled,
-    topic: splitTopics(topic),
+    topic: splitTopics(topics),
     records: records.replace(/,(?=\d{3}\b)/g, '').trim() || undefined,
   });
   const errors = Object.fromEntries(error?.issues.map(({ path, message }) => [path[0], message]) ?? []);
-  const enough = group !== '' || (scenario === 'new-group' && `${topic}${pattern}`.trim() !== '');
+  const enough = group !== '' || (scenario === 'new-group' && `${topics}${pattern}`.trim() !== '');
   return { question: enough ? data : undefined, errors };
 }

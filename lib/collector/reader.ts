@@ -4,6 +4,7 @@ import type { ClusterClient } from '@/lib/kafka/cluster-client';
 import { assess, type Assessment } from '@/lib/offsets/assessment';
 import { policyDurationMs } from '@/lib/offsets/clients';
 import { knowledgeOf, type Knowledge } from '@/lib/offsets/knowledge';
+import { LookAlikes } from '@/lib/offsets/look-alikes';
 import { mergeProfiles, UNDECLARED, type Profile } from '@/lib/offsets/profile';
 import { liveTopics } from '@/lib/offsets/rows';
 import type { Snapshot } from '@/lib/offsets/snapshot';
@@ -18,8 +19,8 @@ import type { Store } from '@/lib/store/store';
 /** Joins a scan with what else is known about its groups. */
 export interface ClusterReader {
   /**
-   * Reads afresh: all groups, or those named. The fields in `given`, as from flags, override the profiles
-   * of those named, which need not exist.
+   * Reads afresh: all groups, or those named and any spelled almost like them. The fields in `given`,
+   * as from flags, override the profiles of those named, which need not exist.
    */
   read(groups?: readonly string[], given?: Partial<Profile>): Promise<Assessment>;
   /** Judges a scan again, after what is known about its groups has changed. */
@@ -54,7 +55,8 @@ export function liveReader(client: ClusterClient, config: ClusterConfig, store: 
   return {
     judge,
     async read(groups, given) {
-      const scan = await client.scan({ groups, alsoTopics: () => true });
+      const alsoGroups = groups && ((listed: readonly string[]) => lookAlikesAmong(listed, groups));
+      const scan = await client.scan({ groups, alsoGroups, alsoTopics: () => true });
       if (!groups) transactions.observe(scan);
       return judge(scan, groups, given);
     },
@@ -68,6 +70,12 @@ export function recordedReader({ snapshot, profiles }: Recording): ClusterReader
   let whole: Promise<Assessment> | undefined;
   const readWhole = (): Promise<Assessment> => (whole ??= read());
   return { read: (groups, given) => (given ? read(groups, given) : readWhole()), judge: readWhole };
+}
+
+/** A mistyped id shows only beside the group that it resembles. */
+function lookAlikesAmong(listed: readonly string[], named: readonly string[]): string[] {
+  const index = new LookAlikes(listed);
+  return named.flatMap((id) => index.of(id));
 }
 
 /** Works each profile out once, since it is asked for several times in a scan. */
