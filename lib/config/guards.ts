@@ -1,9 +1,19 @@
 import { z } from 'zod';
 import { durationSchema } from '@/lib/offsets/values';
 
+const waitSchema = durationSchema.refine((ms) => ms <= 300_000, 'Expected at most 5m');
+
 /** A cluster's `guards:` section. */
 export const guardsSchema = z.strictObject({
   /** How long commits must stand still before a write. Java's auto-commit comes every 5 s. */
-  quietPeriod: durationSchema.prefault('6s'),
+  quietPeriod: waitSchema.prefault('6s'),
+  /** How long after a write the commits are read again; the quiet period by default. */
+  secondLook: waitSchema.optional(),
+  /** Ids or globs. Their commits are never changed. */
+  protectedGroups: z.array(z.string().min(1)).default([]),
+  requireReason: z.boolean().default(false),
+  /** In records, summed over a plan's partitions. */
+  acknowledgeSkipsAbove: z.int().nonnegative().optional(),
+  acknowledgeReplaysAbove: z.int().nonnegative().optional(),
 });
 export type GuardSettings = z.output<typeof guardsSchema>;

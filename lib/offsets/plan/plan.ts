@@ -8,7 +8,7 @@ export type PlanStatus = (typeof PLAN_STATUSES)[number];
 const noticeSchema = z.object({ code: z.string(), message: z.string() });
 export type Notice = z.output<typeof noticeSchema>;
 
-const checkSchema = z.object({
+export const checkSchema = z.object({
   code: z.string(),
   status: z.enum(['passed', 'pending', 'warning', 'failed']).describe('`pending` is decided on applying'),
   title: z.string(),
@@ -47,8 +47,10 @@ const totalsSchema = z.object({
   partitions: z.int().describe('In the plan'),
   skips: offsetSchema,
   replays: offsetSchema,
-  waiting: offsetSchema.nullable().describe("The group's lag afterwards, on all of `groupPartitions`"),
-  groupPartitions: z.int(),
+  waiting: offsetSchema.nullable().describe("The group's lag afterwards"),
+  groupPartitions: z
+    .int()
+    .describe('The partitions that `waiting` counts: those with a commit and a known lag'),
 });
 
 const memberSchema = z.object({ id: z.string(), clientId: z.string(), host: z.string() });
@@ -120,10 +122,18 @@ export const auditEntrySchema = planSchema
     totals: true,
     blockers: true,
     reason: true,
+    checkedAt: true,
+    finishedAt: true,
     secondLook: true,
     canUndo: true,
     undoes: true,
     undoneBy: true,
   })
-  .extend({ id: z.string(), planId: z.string(), at: instantSchema, user: z.string() });
+  .extend({
+    id: z.string(),
+    planId: z.string(),
+    at: instantSchema,
+    user: z.string(),
+    topics: z.array(z.string()),
+  });
 export type AuditEntry = z.output<typeof auditEntrySchema>;

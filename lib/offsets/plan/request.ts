@@ -46,6 +46,7 @@ export const targetSchema = z.discriminatedUnion('mode', [
       .string()
       .optional()
       .describe('Where it is, if elsewhere: offsets are translated by record time'),
+    topicPrefix: z.string().max(249).optional().describe('What mirroring has put before the topic names'),
     rename: z.boolean().optional().describe('Delete that group afterwards, by a second plan'),
   }),
   z.strictObject({ mode: z.literal('history'), time: timeSchema }),

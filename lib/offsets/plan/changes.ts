@@ -1,0 +1,134 @@
+import { formatCount } from '@/lib/text/words';
+import { place } from '../position';
+import { partitionRows } from '../rows';
+import { logOf, partitionName, type PartitionLog, type TopicPartition } from '../snapshot';
+import { sumKnown } from '../values';
+import type { Change, Notice, Plan } from './plan';
+import type { Reading } from './record';
+
+const MOST_UNTOUCHED_NAMED = 20;
+
+/** Where a partition is to go, before that is set against its commit and its log. */
+export interface Aim extends TopicPartition {
+  to: bigint | null;
+  basis: Change['basis'];
+  /** By default a commit that stays keeps its metadata, and one that moves has none, as with Kafka's tool. */
+  metadata?: string;
+  requested?: bigint;
+  notes?: Notice[];
+}
+
+export function clamp(offset: bigint, logStart: bigint, end: bigint): bigint {
+  if (offset < logStart) return logStart;
+  return offset > end ? end : offset;
+}
+
+type Distances = Pick<Change, 'skips' | 'replays' | 'reads' | 'logStart' | 'end'>;
+
+/**
+ * Only retained offsets count: what retention has deleted is lost either way. A partition without a
+ * commit has read nothing. Where the new commit is absent or outside the log, the policy decides.
+ */
+export function distances(from: bigint | null, to: bigint | null, log: PartitionLog | undefined): Distances {
+  const { logStart = null, end = null } = log ?? {};
+  const unknown = { logStart, end, skips: null, replays: null, reads: null };
+  if (to !== null && to === from && (logStart === null || end === null || clamp(to, logStart, end) !== to)) {
+    return { ...unknown, skips: 0n, replays: 0n };
+  }
+  if (logStart === null || end === null || to === null || clamp(to, logStart, end) !== to) return unknown;
+  const forward = to - clamp(from ?? logStart, logStart, end);
+  const [skips, replays] = forward > 0n ? [forward, 0n] : [0n, -forward];
+  return { logStart, end, skips, replays, reads: end - to };
+}
+
+/** The notes that follow from the numbers, and so are worked out again whenever those change. */
+const NOTES: Record<string, (change: Change) => string | false> = {
+  'first-commit': ({ from, to }) => from === null && to !== null && 'first commit',
+  'removes-commit': ({ from, to }) => from !== null && to === null && 'the commit is removed',
+  unchanged: ({ from, to }) => from === to && 'stays where it is',
+  'already-deleted': ({ from, logStart }) =>
+    from !== null &&
+    logStart !== null &&
+    from < logStart &&
+    `${formatCount(logStart - from)} already deleted`,
+  'was-beyond-end': ({ from, end }) =>
+    from !== null && end !== null && from > end && `was ${formatCount(from - end)} beyond the end`,
+  'empty-log': ({ logStart, end }) =>
+    end !== null && logStart === end && 'holds no records, so earliest is latest',
+  'outside-log': (change) => isOutsideLog(change) && 'outside the log, so the policy decides',
+};
+
+export function isOutsideLog({ to, logStart, end }: Change): boolean {
+  return to !== null && logStart !== null && end !== null && clamp(to, logStart, end) !== to;
+}
+
+/** Sets a change against the commit and the log as they are now. */
+export function measured(change: Change, { snapshot, commits }: Reading): Change {
+  const commit = commits.get(partitionName(change));
+  const from = commit?.offset ?? null;
+  const fresh: Change = {
+    ...change,
+    ...distances(from, change.to, logOf(snapshot, change)),
+    from,
+    fromMetadata: commit?.metadata ?? '',
+    fromTime: from === change.from ? change.fromTime : null,
+    notes: change.notes.filter(({ code }) => !(code in NOTES)),
+  };
+  for (const [code, note] of Object.entries(NOTES)) {
+    const message = note(fresh);
+    if (message) fresh.notes.push({ code, message });
+  }
+  return fresh;
+}
+
+export function changeFor(aim: Aim, reading: Reading): Change {
+  const { topic, partition, to, basis } = aim;
+  const commit = reading.commits.get(partitionName(aim));
+  const blank: Change = {
+    topic,
+    partition,
+    from: null,
+    to,
+    ...distances(null, null, undefined),
+    fromMetadata: '',
+    toMetadata: aim.metadata ?? (commit?.offset === to ? commit.metadata : ''),
+    fromTime: null,
+    toTime: null,
+    basis,
+    requested: aim.requested ?? null,
+    previewedTo: null,
+    notes: aim.notes ?? [],
+    result: null,
+    readBack: null,
+    error: null,
+  };
+  return measured(blank, reading);
+}
+
+export function noted(changes: readonly Change[], code: string): Change[] {
+  return changes.filter(({ notes }) => notes.some((note) => note.code === code));
+}
+
+export function totalsFor(changes: readonly Change[], reading: Reading): Pick<Plan, 'totals' | 'untouched'> {
+  const { group, snapshot } = reading;
+  const changed = new Set(changes.map(partitionName));
+  const rows = group ? partitionRows(group, snapshot) : [];
+  const others = rows.filter((row) => !changed.has(partitionName(row)));
+  const waiting = [
+    ...changes.map(({ reads }) => reads),
+    ...others.map(({ commit, log }) => place(commit?.offset ?? null, log).lag),
+  ].filter((lag) => lag !== null);
+  return {
+    totals: {
+      partitions: changes.length,
+      skips: sumKnown(changes.map(({ skips }) => skips)) ?? 0n,
+      replays: sumKnown(changes.map(({ replays }) => replays)) ?? 0n,
+      waiting: sumKnown(waiting),
+      groupPartitions: waiting.length,
+    },
+    untouched: {
+      count: others.length,
+      partitions: others.slice(0, MOST_UNTOUCHED_NAMED).map(({ topic, partition }) => ({ topic, partition })),
+    },
+  };
+}

@@ -1,0 +1,40 @@
+import { formatCount, listed } from '@/lib/text/words';
+import { partitionName, type TopicPartition } from '../snapshot';
+import type { Check, Notice, Plan } from './plan';
+import type { Move } from './record';
+
+const checkWith =
+  (status: Check['status']) =>
+  (code: string, title: string, detail: string): Check => ({ code, status, title, detail });
+
+export const passed = checkWith('passed');
+export const pending = checkWith('pending');
+export const warning = checkWith('warning');
+export const failed = checkWith('failed');
+
+function noticesOf(checks: readonly Check[], wanted: Check['status']): Notice[] {
+  return checks
+    .filter(({ status }) => status === wanted)
+    .map(({ code, title, detail }) => ({ code, message: `${title}. ${detail}` }));
+}
+
+export function withChecks(plan: Plan, checks: Check[]): Plan {
+  return { ...plan, checks, warnings: noticesOf(checks, 'warning'), blockers: noticesOf(checks, 'failed') };
+}
+
+/** One check about those partitions, or none if there are none. */
+export function about<Item extends TopicPartition>(
+  items: readonly Item[],
+  check: (names: string, first: Item) => Check,
+): Check[] {
+  const [first] = items;
+  return first ? [check(listed(items.map(partitionName)), first)] : [];
+}
+
+export function offsetText(offset: bigint | null): string {
+  return offset === null ? 'no commit' : formatCount(offset);
+}
+
+export function movesText(moves: readonly Move[]): string {
+  return listed(moves.map(({ name, from, to }) => `${name} from ${offsetText(from)} to ${offsetText(to)}`));
+}

@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { partitionName, type Commit, type GroupState, type Snapshot } from '../snapshot';
+import { offsetSchema } from '../values';
+import { checkSchema, planSchema } from './plan';
+
+/** All of a group's commits at one moment, by the partition's name. */
+const baselineSchema = z.object({
+  at: z.number(),
+  exists: z.boolean(),
+  commits: z.array(z.tuple([z.string(), offsetSchema])),
+});
+export type Baseline = z.output<typeof baselineSchema>;
+
+/** A plan with what its guards need later. This is what the store keeps. */
+export const planRecordSchema = z.object({
+  plan: planSchema,
+  /** Where the quiet period counts from. */
+  baseline: baselineSchema,
+  /** In a rename, the old group as it was copied. */
+  renamed: z.object({ group: z.string(), baseline: baselineSchema }).nullable(),
+  /** A topic that is deleted and created again keeps its name, but not its id. */
+  topicIds: z.array(z.tuple([z.string(), z.string()])),
+  /** What was found while the targets were resolved. Reading Kafka again does not change it. */
+  remarks: z.array(checkSchema),
+  acknowledged: z.boolean(),
+  /** The audit entry of the latest attempt. */
+  attemptId: z.string().nullable(),
+});
+export type PlanRecord = z.output<typeof planRecordSchema>;
+
+/** One fresh look at a group. */
+export interface Reading {
+  snapshot: Snapshot;
+  /** Undefined when it does not exist. */
+  group: GroupState | undefined;
+  commits: ReadonlyMap<string, Commit>;
+  /** When the scan had ended, so that no period counted from it is overstated. */
+  at: number;
+}
+
+export function readingOf(snapshot: Snapshot, id: string, at: number): Reading {
+  const group = snapshot.groups.get(id);
+  return { snapshot, group, at, commits: new Map(group?.commits.map((each) => [partitionName(each), each])) };
+}
+
+export function baselineOf({ at, group, commits }: Reading): Baseline {
+  return { at, exists: !!group, commits: [...commits].map(([name, { offset }]) => [name, offset]) };
+}
+
+export interface Move {
+  name: string;
+  from: bigint | null;
+  to: bigint | null;
+}
+
+export function movesSince(baseline: Baseline, { commits }: Reading): Move[] {
+  const before = new Map(baseline.commits);
+  return [...new Set([...before.keys(), ...commits.keys()])]
+    .map((name) => ({ name, from: before.get(name) ?? null, to: commits.get(name)?.offset ?? null }))
+    .filter(({ from, to }) => from !== to);
+}
+
+export function isRecreated({ topicIds }: PlanRecord, snapshot: Snapshot): (topic: string) => boolean {
+  const known = new Map(topicIds);
+  return (topic) => {
+    const [then, now] = [known.get(topic), snapshot.topics.get(topic)?.id];
+    return !!then && !!now && then !== now;
+  };
+}

@@ -1,0 +1,195 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Failure } from '@/lib/errors';
+import { failed, warning, withChecks } from '@/lib/offsets/plan/checks';
+import type { Check, Plan } from '@/lib/offsets/plan/plan';
+import type { PlanRecord } from '@/lib/offsets/plan/record';
+import { badRequest } from '@/lib/offsets/plan/scope';
+import { planRequestSchema } from '@/lib/offsets/plan/request';
+import { consentChecks, passesOnStopping, permissionChecks, review } from '@/lib/offsets/plan/review';
+import { prunePreviews, savePlan } from '@/lib/store/plans';
+import { groupKeyOf } from '@/lib/store/plans-keys';
+import { formatUtc, isoTime } from '@/lib/text/time';
+import { circumstancesOf } from './circumstances';
+import { readFor, recordOf, rulesOf, type Desk } from './desk';
+import { audited, withGroupLock, type Save } from './lock';
+import { previewPlan } from './preview';
+import { readBackInterrupted, refuse, write } from './write';
+
+const DEFAULT_DEADLINE_MS = 15 * 60_000;
+const LONGEST_DEADLINE_MS = 24 * 3_600_000;
+
+/** Long enough for the plan before to finish, or for the lease of a dead process to run out. */
+export const LOCK_PATIENCE_MS = 60_000;
+
+export interface Order {
+  user: string;
+  /** The group's id, as the user typed it. */
+  confirm: string;
+  reason?: string;
+  acknowledge: boolean;
+  whenStopped: boolean;
+  /** In milliseconds from now. */
+  deadline?: number;
+}
+
+/** Stores a preview, so that it can be applied and shared. */
+export async function keepPreview({ runtime }: Desk, record: PlanRecord): Promise<Plan> {
+  await audited(() =>
+    runtime.store.transaction().execute(async (transaction) => {
+      await prunePreviews(transaction, Date.now());
+      await savePlan(transaction, record);
+    }),
+  );
+  return record.plan;
+}
+
+function startAttempt(record: PlanRecord, { user, reason, acknowledge }: Order): PlanRecord {
+  const plan: Plan = {
+    ...record.plan,
+    requestedAt: isoTime(Date.now()),
+    requestedBy: user,
+    reason: reason || record.plan.reason,
+    deadline: null,
+    finishedAt: null,
+    secondLook: null,
+  };
+  return { ...record, plan, acknowledged: acknowledge, attemptId: randomUUID() };
+}
+
+/** Refusals that need no word from Kafka. */
+function formalChecks({ cluster }: Desk, record: PlanRecord, { confirm }: Order): Check[] {
+  const { group, expiresAt } = record.plan;
+  const checks = permissionChecks(record, rulesOf(cluster));
+  if (confirm !== group) {
+    checks.push(
+      failed('not-confirmed', "The group's id was not confirmed", `Give ${group} exactly, as confirm.`),
+    );
+  }
+  if (Date.parse(expiresAt) < Date.now()) {
+    checks.push(
+      failed(
+        'preview-expired',
+        'The preview is too old',
+        `It ran out at ${formatUtc(expiresAt)}. Preview it again.`,
+      ),
+    );
+  }
+  return checks;
+}
+
+/** What the guards saw, on the offsets of the preview: those are what the next attempt is held to. */
+export function withVerdict(
+  record: PlanRecord,
+  { checks, members, canWait, checkedAt, needsReason, needsAcknowledgement }: Plan,
+): PlanRecord {
+  const plan = { ...record.plan, members, canWait, checkedAt, needsReason, needsAcknowledgement };
+  return { ...record, plan: withChecks(plan, checks) };
+}
+
+async function attempt(desk: Desk, save: Save, record: PlanRecord, order: Order): Promise<Plan> {
+  for (;;) {
+    const reading = await readFor(desk, record).catch(async (error: unknown) => {
+      if (error instanceof Failure)
+        await refuse(save, record, [failed(error.code, 'The guards could not run', error.message)]);
+      throw error;
+    });
+    const circumstances = await circumstancesOf(desk, record.plan, reading);
+    const plan = review(record, circumstances);
+    const checks = [...plan.checks, ...consentChecks(plan, record.acknowledged)];
+    const failures = checks.filter(({ status }) => status === 'failed');
+    const judged = withVerdict(record, plan);
+    if (order.whenStopped && failures.length > 0 && failures.every(({ code }) => passesOnStopping(code))) {
+      const deadline = isoTime(Date.now() + (order.deadline ?? DEFAULT_DEADLINE_MS));
+      const armed = waiting({ ...judged, plan: { ...judged.plan, status: 'waiting', deadline } });
+      await save(armed);
+      return armed.plan;
+    }
+    if (failures.length > 0) return refuse(save, judged, checks);
+    if (!checks.some(({ status }) => status === 'pending'))
+      return write(desk, save, { ...record, plan }, reading);
+    await sleep(Math.max(record.baseline.at + circumstances.rules.quietPeriod - Date.now(), 0) + 1);
+  }
+}
+
+/** What an armed plan is waiting for is no blocker. */
+export function waiting(record: PlanRecord): PlanRecord {
+  const checks = record.plan.checks.map((check): Check => {
+    if (!passesOnStopping(check.code)) return check;
+    return {
+      ...check,
+      status: 'pending',
+      detail: check.detail.replace(/, or apply this when the group stops| Preview it again\./, ''),
+    };
+  });
+  return { ...record, plan: withChecks({ ...record.plan, canWait: false }, checks) };
+}
+
+/**
+ * The one way in which a plan reaches Kafka. A refusal is a plan with the status `refused`, and is in the
+ * audit. A plan that has been written or armed is returned as it is, so applying twice writes once.
+ */
+export async function applyPlan(desk: Desk, id: string, order: Order): Promise<Plan> {
+  if (order.deadline !== undefined && (!order.whenStopped || order.deadline > LONGEST_DEADLINE_MS)) {
+    throw badRequest('A deadline is for a plan that waits for its group to stop, and is at most 24 h.');
+  }
+  const groupKey = groupKeyOf((await recordOf(desk, id)).plan);
+  const patience = LOCK_PATIENCE_MS + rulesOf(desk.cluster).quietPeriod;
+  const plan = await withGroupLock(desk.runtime.store, groupKey, patience, async (save) => {
+    const stored = await recordOf(desk, id);
+    const { status, unsettled, cancelledBy } = stored.plan;
+    if (status === 'cancelled') {
+      throw new Failure(
+        'refused',
+        'plan-cancelled',
+        `${cancelledBy} has cancelled this plan. Preview it again.`,
+      );
+    }
+    if (unsettled) await readBackInterrupted(desk, save, stored);
+    if (status !== 'preview' && status !== 'refused')
+      return unsettled ? (await recordOf(desk, id)).plan : stored.plan;
+    const record = startAttempt(stored, order);
+    const refusals = formalChecks(desk, record, order);
+    return refusals.length > 0 ? refuse(save, record, refusals) : attempt(desk, save, record, order);
+  });
+  return finishRename(desk, plan);
+}
+
+/** Deletes the old group of a rename, by a plan of its own that is held to the commits that were copied. */
+export async function finishRename(desk: Desk, plan: Plan): Promise<Plan> {
+  const { to } = plan.request ?? {};
+  if (to?.mode !== 'group' || !to.rename || plan.status !== 'applied' || plan.followUp !== null) return plan;
+  return withGroupLock(desk.runtime.store, groupKeyOf(plan), LOCK_PATIENCE_MS, async (save) => {
+    const record = await recordOf(desk, plan.id);
+    const { renamed } = record;
+    if (!renamed || record.plan.followUp !== null || record.plan.undoneBy !== null) return record.plan;
+    const user = plan.requestedBy ?? plan.createdBy;
+    const request = planRequestSchema.parse({ group: renamed.group, action: 'delete-group' });
+    const reason = plan.reason ?? `Renamed to ${plan.group}`;
+    let [followUp, obstacle]: [string | null, string | undefined] = [null, undefined];
+    try {
+      const deletion = await previewPlan(desk, user, request);
+      followUp = (await keepPreview(desk, { ...deletion, baseline: renamed.baseline })).id;
+      const done = await applyPlan(desk, followUp, {
+        user,
+        confirm: renamed.group,
+        reason,
+        acknowledge: true,
+        whenStopped: false,
+      });
+      if (done.status !== 'applied') obstacle = [...done.blockers, ...done.warnings][0]?.message ?? '';
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      obstacle = error.message;
+    }
+    const notes =
+      obstacle === undefined
+        ? []
+        : [warning(OLD_GROUP_REMAINS, `${renamed.group} was copied, but not deleted`, obstacle)];
+    const finished = withChecks({ ...record.plan, followUp }, [...record.plan.checks, ...notes]);
+    await save({ ...record, plan: finished });
+    return finished;
+  });
+}
+
+export const OLD_GROUP_REMAINS = 'old-group-remains';

@@ -1,0 +1,96 @@
+import { stringify } from 'csv-stringify/sync';
+import type { AuditQuery } from '@/lib/api/plans';
+import { parseInstant } from '@/lib/formats/instant';
+import { LIMITS } from '@/lib/limits';
+import type { AuditEntry, Change } from '@/lib/offsets/plan/plan';
+import { loadPlan } from '@/lib/store/plans';
+import { listAttempts, type AuditFilter } from '@/lib/store/plans-audit';
+import type { Store } from '@/lib/store/store';
+import { printable, toJson } from '@/lib/text/escapes';
+import { isoTime } from '@/lib/text/time';
+
+/** The audit stays readable while the cluster is down, when it can be chosen only by its name. */
+export function auditFilter(
+  name: string,
+  clusterId: string | null,
+  { since, until, ...rest }: AuditQuery,
+): AuditFilter {
+  const instant = (text?: string): string | undefined => text && isoTime(parseInstant(text));
+  return {
+    ...rest,
+    cluster: clusterId === null ? { name } : { key: clusterId },
+    since: instant(since),
+    until: instant(until),
+  };
+}
+
+export async function* auditEntries(store: Store, filter: AuditFilter): AsyncGenerator<AuditEntry> {
+  let cursor: string | undefined;
+  do {
+    const { entries, next } = await listAttempts(store, filter, { limit: LIMITS.pageRows, cursor });
+    yield* entries;
+    cursor = next ?? undefined;
+  } while (cursor);
+}
+
+async function changesOf(store: Store, { id, planId }: AuditEntry): Promise<Change[]> {
+  const record = await loadPlan(store, planId);
+  const changes = record?.plan.changes ?? [];
+  // Only a refusal is ever followed by another attempt, and it wrote nothing.
+  return record?.attemptId === id
+    ? changes
+    : changes.map((change) => ({ ...change, result: null, readBack: null, error: null }));
+}
+
+/** A plan at a time, since the whole may be more than fits in a string. */
+export async function* auditAsJson(store: Store, filter: AuditFilter): AsyncGenerator<string> {
+  let separator = '';
+  yield '{"entries":[';
+  for await (const entry of auditEntries(store, filter)) {
+    yield separator + printable(toJson({ ...entry, changes: await changesOf(store, entry) }));
+    separator = ',';
+  }
+  yield ']}\n';
+}
+
+const ENTRY_COLUMNS = [
+  'at',
+  'user',
+  'cluster',
+  'group',
+  'planId',
+  'kind',
+  'status',
+  'summary',
+  'reason',
+] as const;
+const CHANGE_COLUMNS = [
+  'topic',
+  'partition',
+  'from',
+  'to',
+  'skips',
+  'replays',
+  'result',
+  'readBack',
+  'error',
+] as const;
+
+/** Made for a spreadsheet, so text that could be taken for a formula is escaped. */
+export async function* auditAsCsv(store: Store, filter: AuditFilter): AsyncGenerator<string> {
+  const cell = (value: string | number | bigint | null): string => printable(String(value ?? ''));
+  yield stringify([[...ENTRY_COLUMNS, 'refusal', ...CHANGE_COLUMNS]]);
+  for await (const entry of auditEntries(store, filter)) {
+    const refusal =
+      entry.status === 'refused' ? entry.blockers.map(({ message }) => message).join(' ') : null;
+    const shared = [...ENTRY_COLUMNS.map((column) => entry[column]), refusal].map(cell);
+    const rows = (await changesOf(store, entry)).map((change) =>
+      CHANGE_COLUMNS.map((column) => cell(change[column])),
+    );
+    const filled = rows.length > 0 ? rows : [CHANGE_COLUMNS.map(() => '')];
+    yield stringify(
+      filled.map((row) => [...shared, ...row]),
+      { escape_formulas: true },
+    );
+  }
+}

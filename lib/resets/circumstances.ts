@@ -1,0 +1,53 @@
+import { emptySince, memberlessMoves } from '@/lib/history/lookups';
+import type { GroupPast } from '@/lib/offsets/plan/group-checks';
+import type { Plan } from '@/lib/offsets/plan/plan';
+import type { Reading } from '@/lib/offsets/plan/record';
+import type { Circumstances } from '@/lib/offsets/plan/review';
+import { historyOf } from '@/lib/store/history-tables';
+import { choresOf } from '@/lib/store/plans';
+import { writesTo } from '@/lib/store/plans-audit';
+import { clusterKeyOf, groupKeyOf } from '@/lib/store/plans-keys';
+import type { Store } from '@/lib/store/store';
+import { rulesOf, type Desk } from './desk';
+
+const RECENT_MS = 15 * 60_000;
+
+async function pastOf(store: Store, plan: Plan, now: number): Promise<GroupPast> {
+  const history = historyOf(store, plan.clusterId, plan.cluster);
+  const recently = { from: now - RECENT_MS, to: now };
+  const empty = await emptySince(history, plan.group);
+  const { moves, observed } = await memberlessMoves(history, plan.group, recently);
+  const ours = await writesTo(store, plan, recently);
+  const byOthers = moves.filter(
+    ({ from, to }) =>
+      !ours.some(
+        ({ checkedAt, finishedAt }) => Date.parse(checkedAt) <= to && Date.parse(finishedAt ?? '') >= from,
+      ),
+  );
+  return { empty, loneCommitAt: byOthers.at(-1)?.to ?? null, observed };
+}
+
+async function rivalOf(store: Store, plan: Plan, now: number): Promise<Circumstances['rival']> {
+  const groupKey = groupKeyOf(plan);
+  for (const { id, chore, at, ...other } of await choresOf(store, clusterKeyOf(plan))) {
+    const waits = chore === 'fire' && at !== null && Date.parse(at) > now;
+    if (waits && other.groupKey === groupKey && id !== plan.id) return { id, deadline: at };
+  }
+  return null;
+}
+
+/** All that the guards weigh besides the plan itself. */
+export async function circumstancesOf(
+  { runtime, cluster }: Desk,
+  plan: Plan,
+  reading: Reading,
+): Promise<Circumstances> {
+  const { knowledge } = await cluster.reader.judge(reading.snapshot);
+  return {
+    reading,
+    rules: rulesOf(cluster),
+    profile: knowledge.profileOf(plan.group),
+    past: await pastOf(runtime.store, plan, reading.at),
+    rival: await rivalOf(runtime.store, plan, reading.at),
+  };
+}

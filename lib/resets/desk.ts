@@ -1,0 +1,83 @@
+import { Failure } from '@/lib/errors';
+import type { Plan } from '@/lib/offsets/plan/plan';
+import { readingOf, type PlanRecord, type Reading } from '@/lib/offsets/plan/record';
+import type { Rules } from '@/lib/offsets/plan/review';
+import { Glob } from '@/lib/profiles/glob';
+import type { Cluster } from '@/lib/runtime/cluster';
+import type { Runtime } from '@/lib/runtime/runtime';
+import { loadPlan } from '@/lib/store/plans';
+
+/** Where plans are made and applied. The server and the command differ in nothing else. */
+export interface Desk {
+  runtime: Runtime;
+  cluster: Cluster;
+}
+
+export function rulesOf(cluster: Cluster): Rules {
+  if (cluster.source === 'file') {
+    const readOnly = 'This is a recording. Connect to the cluster to change it.';
+    return { readOnly, isProtected: () => false, quietPeriod: 0, requireReason: false };
+  }
+  const { allowWrites, guards } = cluster.config;
+  const globs = guards.protectedGroups.map((text) => new Glob(text));
+  return {
+    ...guards,
+    readOnly: allowWrites
+      ? null
+      : `Set allowWrites for ${cluster.name} in the configuration, or serve with --allow-writes.`,
+    isProtected: (group) => globs.some((glob) => glob.matches(group)),
+  };
+}
+
+/** Asks Kafka afresh, never the collector. The first group is the one that the reading is of. */
+export async function readGroup(
+  cluster: Cluster,
+  groups: readonly [string, ...string[]],
+  wantsTopic: (topic: string) => boolean = () => false,
+): Promise<Reading> {
+  const snapshot =
+    cluster.source === 'live'
+      ? await cluster.client.scan({ groups, alsoTopics: wantsTopic })
+      : (await cluster.reader.read()).snapshot;
+  for (const id of groups) {
+    const problem = snapshot.groups.get(id)?.problem;
+    if (!problem) continue;
+    const kind = problem.code === 'not-authorised' ? 'forbidden' : 'unreachable';
+    throw new Failure(kind, 'group-unreadable', `Cannot read group ${id}. ${problem.message}`);
+  }
+  return readingOf(snapshot, groups[0], Date.now());
+}
+
+export function topicsIn(partitions: readonly { topic: string }[]): (topic: string) => boolean {
+  const topics = new Set(partitions.map(({ topic }) => topic));
+  return (topic) => topics.has(topic);
+}
+
+export const OTHER_CLUSTER = 'other-cluster';
+
+/** Reads all that a plan concerns, and makes sure that this is the Kafka that it was made on. */
+export async function readFor({ cluster }: Desk, { plan, renamed }: PlanRecord): Promise<Reading> {
+  const others = renamed && !plan.unsettled && plan.secondLook === null ? [renamed.group] : [];
+  const reading = await readGroup(cluster, [plan.group, ...others], topicsIn(plan.changes));
+  const { clusterId } = reading.snapshot;
+  if (clusterId === plan.clusterId && (clusterId !== null || cluster.name === plan.cluster)) return reading;
+  throw new Failure(
+    'refused',
+    OTHER_CLUSTER,
+    `Plan ${plan.id} was made on the Kafka cluster ${plan.clusterId ?? plan.cluster}, and this is ${clusterId ?? cluster.name}. Its offsets mean nothing here.`,
+  );
+}
+
+export async function recordOf({ runtime }: Desk, id: string): Promise<PlanRecord> {
+  const record = await loadPlan(runtime.store, id);
+  if (record) return record;
+  throw new Failure(
+    'not-found',
+    'plan-not-found',
+    `There is no plan ${id} in this data directory. A preview that nobody applied is kept for a day at most.`,
+  );
+}
+
+export async function findPlan(desk: Desk, id: string): Promise<Plan> {
+  return (await recordOf(desk, id)).plan;
+}

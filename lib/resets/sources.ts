@@ -1,0 +1,135 @@
+import { Failure } from '@/lib/errors';
+import { parseInstant } from '@/lib/formats/instant';
+import { parseOffsetsFile, rowsFor, type OffsetsFile } from '@/lib/formats/offsets-csv';
+import { commitsAt } from '@/lib/history/lookups';
+import { about, failed, passed, warning } from '@/lib/offsets/plan/checks';
+import type { Check } from '@/lib/offsets/plan/plan';
+import type { PlanRecord, Reading } from '@/lib/offsets/plan/record';
+import type { PlanRequest } from '@/lib/offsets/plan/request';
+import { absenceOf, among, badRequest } from '@/lib/offsets/plan/scope';
+import type { Found } from '@/lib/offsets/plan/targets';
+import { partitionName, type TopicPartition } from '@/lib/offsets/snapshot';
+import { requireLive } from '@/lib/runtime/cluster';
+import { historyOf } from '@/lib/store/history-tables';
+import { formatUtc, parseDuration } from '@/lib/text/time';
+import { readGroup, topicsIn, type Desk } from './desk';
+
+/** Where a plan's offsets come from, with a reading of the group that covers their topics. */
+export interface Source {
+  reading: Reading;
+  /** The partitions that it has offsets for, if it brings a scope of its own. */
+  offered?: readonly TopicPartition[];
+  lookUp?(scope: readonly TopicPartition[]): Promise<ReadonlyMap<string, Found>>;
+  remarks?(scope: readonly TopicPartition[]): Check[];
+  renamed?: PlanRecord['renamed'];
+}
+
+export function readWith(
+  { cluster }: Desk,
+  { group, topics }: PlanRequest,
+  more: readonly TopicPartition[] = [],
+): Promise<Reading> {
+  return readGroup(cluster, [group], topicsIn([...topics, ...more]));
+}
+
+/** Offsets that are given outright. Those of partitions that this cluster lacks are left out, and named. */
+export function givenOffsets(
+  reading: Reading,
+  all: readonly (TopicPartition & { offset: bigint; metadata?: string })[],
+): Required<Omit<Source, 'renamed'>> {
+  const isHere = (partition: TopicPartition): boolean => absenceOf(reading.snapshot, partition) === null;
+  const offered = all.filter(isHere);
+  return {
+    reading,
+    offered,
+    lookUp: async () =>
+      new Map(offered.map(({ offset, metadata, ...place }) => [partitionName(place), { offset, metadata }])),
+    remarks: () =>
+      about(
+        all.filter((partition) => !isHere(partition)),
+        (names) =>
+          warning('not-on-cluster', 'Partitions are left out', `This cluster does not have ${names}.`),
+      ),
+  };
+}
+
+export async function timeSource(desk: Desk, request: PlanRequest, time: number): Promise<Source> {
+  const { client } = requireLive(desk.cluster);
+  return {
+    reading: await readWith(desk, request),
+    async lookUp(scope) {
+      const answers = await client.offsetsForTimes(scope.map((partition) => ({ ...partition, time })));
+      return new Map(
+        answers.map((answer): [string, Found] => [
+          partitionName(answer),
+          answer.problem ? { problem: answer.problem } : { offset: answer.value?.offset ?? null },
+        ]),
+      );
+    },
+    remarks: () => [
+      passed('time', 'The time is understood', `The first record at or after ${formatUtc(time)}.`),
+    ],
+  };
+}
+
+export function timeAgo(duration: string): number {
+  const ms = parseDuration(duration);
+  if (ms === null) throw badRequest(`${duration} is not a duration. Write it as PT90M, 90m or 2d.`);
+  return Math.max(Date.now() - ms, 0);
+}
+
+export async function fileSource(
+  desk: Desk,
+  request: PlanRequest,
+  file: OffsetsFile | string,
+): Promise<Source> {
+  const rows = rowsFor(typeof file === 'string' ? parseOffsetsFile(file) : file, request.group);
+  const reading = await readWith(desk, request, rows);
+  for (const row of rows) {
+    const absence = absenceOf(reading.snapshot, row);
+    if (absence) throw new Failure(absence.kind, absence.code, `Line ${row.line}: ${absence.message}`);
+  }
+  return givenOffsets(reading, rows);
+}
+
+export async function historySource(
+  desk: Desk,
+  request: PlanRequest,
+  typed: string | number,
+): Promise<Source> {
+  const time = parseInstant(typed);
+  const { clusterId } = (await readWith(desk, request)).snapshot;
+  const history = historyOf(desk.runtime.store, clusterId, desk.cluster.name);
+  const { sampledAt, commits, unknown } = await commitsAt(history, request.group, time);
+  const given = givenOffsets(await readWith(desk, request, commits), commits);
+  const wasSeen = among([...commits, ...unknown]);
+  const isNamed = request.topics.length > 0 ? topicsIn(request.topics) : (): boolean => true;
+  const remarks = [
+    passed(
+      'sample',
+      'History has these commits',
+      `From the sample of ${formatUtc(sampledAt)}, the last at or before that time.`,
+    ),
+    ...about(
+      unknown.filter(({ topic }) => isNamed(topic)),
+      (names) =>
+        failed(
+          'not-in-history',
+          'Some commits were not read then',
+          `History lacks ${names}. Choose another time, or other topics.`,
+        ),
+    ),
+    ...about(
+      request.topics.length > 0
+        ? []
+        : [...given.reading.commits.values()].filter((commit) => !wasSeen(commit)),
+      (names) =>
+        warning(
+          'left-out',
+          'Partitions are left out',
+          `There was no commit then on ${names}, so today's stays.`,
+        ),
+    ),
+  ];
+  return { ...given, remarks: (scope) => [...remarks, ...given.remarks(scope)] };
+}
