@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
+import { messageOf } from '@/lib/errors';
 import { freePort, isFree, LOOPBACK } from '../kafka/ports';
 import { ROOT } from './build';
 import { progress } from './progress';
@@ -20,17 +22,34 @@ async function usablePort(wanted: number): Promise<number> {
   return freePort();
 }
 
-/** Runs `offsetscope serve` until it ends. It prints its own address, after which `advice` follows. */
+interface Showing {
+  /** The flags that tell `offsetscope serve` what to read. */
+  source: readonly string[];
+  /** Printed below the address. */
+  advice: string;
+  afterFirstScan?: () => Promise<unknown>;
+}
+
+async function firstScan(link: string): Promise<void> {
+  while (!(await fetch(new URL('/readyz', link))).ok) await sleep(250);
+}
+
+/** Runs `offsetscope serve` until it ends. */
 export async function serve(
-  source: readonly string[],
   { host, port }: Address,
-  advice: string,
+  { source, advice, afterFirstScan }: Showing,
 ): Promise<void> {
   const signIn = host === LOOPBACK ? [] : ['--operator-token'];
   const args = [BIN, 'serve', ...source, '--host', host, '--port', String(await usablePort(port)), ...signIn];
   const server = execa(process.execPath, args, { buffer: false, stdin: 'ignore', stdout: 'inherit' });
   for await (const line of server.iterable({ from: 'stderr' })) {
-    console.error(line.startsWith('offsetscope is at ') ? `\n${line}\n\n${advice}\n` : line);
+    const link = /^offsetscope is at (\S+)$/.exec(line)?.[1];
+    console.error(link ? `\n${line}\n\n${advice}\n` : line);
+    if (link && afterFirstScan) {
+      firstScan(link)
+        .then(afterFirstScan)
+        .catch((error: unknown) => progress(`A scenario did not start: ${messageOf(error)}`));
+    }
   }
 }
 

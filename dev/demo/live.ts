@@ -9,6 +9,9 @@ import { SCENARIOS } from './scenarios';
 import { Shop } from './shop';
 import { TOPIC_NAMES } from './topics';
 
+/** Three hours, where the default is a week, so that the countdown to commit expiry is worth watching. */
+const BROKER = { 'offsets.retention.minutes': 180 };
+
 async function seed(shop: Shop): Promise<void> {
   progress(`Writing the shop's past to ${TOPIC_NAMES.length} topics`);
   await shop.createTopics();
@@ -26,6 +29,8 @@ function writeConfig(bootstrap: string): string {
     name: 'shop',
     bootstrapServers: bootstrap.split(','),
     allowWrites: true,
+    // Findings that need time come within a minute or two.
+    watch: { stalledAfter: '30s', trendWindow: '1m', minRecords: 100 },
     profiles: SCENARIOS.flatMap(({ profiles }) => profiles),
   };
   const path = join(folder, 'offsetscope.yaml');
@@ -33,14 +38,24 @@ function writeConfig(bootstrap: string): string {
   return path;
 }
 
-/** Opens the shop on `existingBroker`, or on a throwaway one, and returns the path of its offsetscope.yaml. */
-export async function openShop(existingBroker?: string): Promise<string> {
-  const bootstrap = existingBroker ?? (await startKafka({ onProgress: progress })).bootstrap;
+interface OpenShop {
+  /** The path of its offsetscope.yaml. */
+  config: string;
+  afterFirstScan: () => Promise<unknown>;
+}
+
+/** Opens the shop on `existingBroker`, or on a throwaway one. */
+export async function openShop(existingBroker?: string): Promise<OpenShop> {
+  const bootstrap =
+    existingBroker ?? (await startKafka({ properties: BROKER, onProgress: progress })).bootstrap;
   progress(`${existingBroker ? 'Connecting to Kafka at' : 'Kafka is at'} ${bootstrap}`);
   const shop = new Shop(bootstrap, existingBroker === undefined);
   if ((await shop.connect()) === 'empty') await seed(shop);
   progress('Starting live producers and consumers');
   void shop.trade((error) => progress(`A producer failed, and goes on: ${messageOf(error)}`));
   await Promise.all(SCENARIOS.map((scenario) => scenario.start?.(shop)));
-  return writeConfig(bootstrap);
+  return {
+    config: writeConfig(bootstrap),
+    afterFirstScan: () => Promise.all(SCENARIOS.map((scenario) => scenario.afterFirstScan?.(shop))),
+  };
 }

@@ -34,11 +34,13 @@ async function run(options: Options): Promise<void> {
     if (options.record) throw new Error(missing);
     console.error(`${missing}\nUntil then, the demo opens a recording of itself.\n`);
     await buildIfStale();
-    return serve(['--from', RECORDING], options, RECORDED_ADVICE);
+    return serve(options, { source: ['--from', RECORDING], advice: RECORDED_ADVICE });
   }
 
-  const [config] = await Promise.all([openShop(options.bootstrapServer), buildIfStale()]);
-  if (!options.record) return serve(['--config', config], options, LIVE_ADVICE);
+  const [{ config, afterFirstScan }] = await Promise.all([openShop(options.bootstrapServer), buildIfStale()]);
+  if (!options.record)
+    return serve(options, { source: ['--config', config], advice: LIVE_ADVICE, afterFirstScan });
+  await afterFirstScan();
   await sleep(SETTLE_MS);
   await record(config);
   progress(`Wrote ${RECORDING}`);

@@ -4,6 +4,8 @@ import type { TopicName } from './topics';
 
 interface MemberOptions {
   count?: number;
+  /** kafkajs's reset policy: earliest, or else latest. */
+  fromBeginning?: boolean;
   /** Records are acknowledged unread without it. */
   handle?: (payload: EachMessagePayload) => Promise<void>;
 }
@@ -13,7 +15,7 @@ export async function startMembers(
   shop: Shop,
   groupId: string,
   topic: TopicName,
-  { count = 1, handle }: MemberOptions = {},
+  { count = 1, fromBeginning = true, handle }: MemberOptions = {},
 ): Promise<void> {
   const members = Array.from({ length: count }, (_, index) => {
     const consumer = shop.client(`${groupId}-${index + 1}`).consumer({
@@ -24,11 +26,15 @@ export async function startMembers(
       heartbeatInterval: 2000,
       allowAutoTopicCreation: false,
     });
-    return shop.join(consumer, topic, {
-      autoCommitInterval: 2000,
-      partitionsConsumedConcurrently: 6,
-      eachMessage: async (payload) => handle?.(payload),
-    });
+    return shop.join(
+      consumer,
+      { topic, fromBeginning },
+      {
+        autoCommitInterval: 2000,
+        partitionsConsumedConcurrently: 6,
+        eachMessage: async (payload) => handle?.(payload),
+      },
+    );
   });
   await Promise.all(members);
 }

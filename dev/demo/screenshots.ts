@@ -9,6 +9,9 @@ const PICTURES = [
   { file: 'group.png', path: '/group?id=orders-etl', table: 'Partitions' },
 ];
 
+/** The charts load after the table. */
+const CHARTS_MS = 5000;
+
 const browser = await chromium.launch(launchOptions());
 try {
   const page = await browser.newPage({
@@ -16,8 +19,9 @@ try {
     viewport: { width: 1440, height: 700 },
   });
   for (const { file, path, table } of PICTURES) {
-    await page.goto(path, { waitUntil: 'networkidle' });
+    await page.goto(path);
     await page.getByRole('table', { name: table }).waitFor();
+    await page.waitForTimeout(CHARTS_MS);
     await page.screenshot({ path: join(ROOT, 'docs/images', file), fullPage: true });
   }
 } finally {

@@ -1,6 +1,14 @@
 import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
-import kafkajs, { type Admin, type Consumer, type Kafka, type Message, type Producer } from 'kafkajs';
+import kafkajs, {
+  type Admin,
+  type Consumer,
+  type ConsumerRunConfig,
+  type ConsumerSubscribeTopic,
+  type Kafka,
+  type Message,
+  type Producer,
+} from 'kafkajs';
 import { backlogOf, TOPIC_NAMES, TOPICS, type TopicName } from './topics';
 
 /** Created once the seeding is complete, so that a restart can tell the demo's broker from anyone else's. */
@@ -117,13 +125,17 @@ export class Shop {
   }
 
   /** Resolves once it has joined. */
-  async join(consumer: Consumer, topic: TopicName, run: Parameters<Consumer['run']>[0]): Promise<void> {
+  async join(
+    consumer: Consumer,
+    subscription: ConsumerSubscribeTopic,
+    run: ConsumerRunConfig,
+  ): Promise<void> {
     const joined = new Promise((resolve, reject) => {
       consumer.on(consumer.events.GROUP_JOIN, resolve);
       consumer.on(consumer.events.CRASH, ({ payload }) => payload.restart || reject(payload.error));
     });
     await consumer.connect();
-    await consumer.subscribe({ topic, fromBeginning: true });
+    await consumer.subscribe(subscription);
     await Promise.all([consumer.run(run), joined]);
   }
 
@@ -137,7 +149,7 @@ export class Shop {
     });
     // It must never fetch: kafkajs would replace a commit that is out of range.
     consumer.on(consumer.events.GROUP_JOIN, () => consumer.pause([{ topic }]));
-    await this.join(consumer, topic, { autoCommit: false, eachBatch: async () => undefined });
+    await this.join(consumer, { topic }, { autoCommit: false, eachBatch: async () => undefined });
     await consumer.commitOffsets(
       offsets.map((offset, partition) => ({ topic, partition, offset: String(offset) })),
     );

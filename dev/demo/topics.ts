@@ -60,6 +60,13 @@ export const TOPICS = {
     rate: 0,
     record: (n) => ({ key: `order-${n}`, value: { order: n, cents: cents(n) } }),
   },
+  prices: {
+    partitions: 1,
+    config: { 'retention.ms': DAY_MS },
+    backlog: { records: 1_200, spanMs: 20 * HOUR_MS },
+    rate: 2,
+    record: (n) => ({ key: `sku-${n % 400}`, value: { cents: cents(n) } }),
+  },
   inventory: {
     partitions: 2,
     config: { 'cleanup.policy': 'compact' },

@@ -6,6 +6,7 @@ import { neverCommitted } from './never-committed';
 import { newProtocol } from './new-protocol';
 import { retentionGap } from './retention-gap';
 import type { Scenario } from './scenario';
+import { silentSkip } from './silent-skip';
 import { stoppedInRange } from './stopped-in-range';
 import { stuckPartition } from './stuck-partition';
 
@@ -15,6 +16,7 @@ export const SCENARIOS: readonly Scenario[] = [
   stuckPartition,
   retentionGap,
   aboutToLose,
+  silentSkip,
   neverCommitted,
   beyondEnd,
   stoppedInRange,

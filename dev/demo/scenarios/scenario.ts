@@ -10,4 +10,6 @@ export interface Scenario {
   seed?(shop: Shop): Promise<void>;
   /** Starts what keeps running, and resolves once it does. */
   start?(shop: Shop): Promise<void>;
+  /** For what the dashboard has to see happen. */
+  afterFirstScan?(shop: Shop): Promise<void>;
 }
