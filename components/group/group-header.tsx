@@ -2,12 +2,16 @@
 
 import { ExternalLink } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { GuessedClient } from '@/components/profile/client-guess';
 import { useCluster } from '@/components/query/cluster';
 import { TasksMenu } from '@/components/reset/tasks-menu';
+import { buttonClass } from '@/components/ui/button';
 import { CopyButton } from '@/components/ui/copy-button';
 import { PageHeader } from '@/components/ui/headings';
 import { ButtonLink } from '@/components/ui/links';
 import { Name } from '@/components/ui/name';
+import { apiUrl } from '@/lib/api/call';
+import { getTimeline } from '@/lib/api/timeline';
 import { CLIENT_TRAITS } from '@/lib/offsets/clients';
 import type { GroupView } from '@/lib/offsets/group-view';
 import type { CommitStyle } from '@/lib/offsets/profile';
@@ -21,8 +25,7 @@ const COMMIT_WORDS: Record<CommitStyle, string> = {
 };
 
 export function GroupHeader({ group }: { group: GroupView }): ReactNode {
-  const { source } = useCluster();
-  const { id, profile, keepsCommits } = group;
+  const { id, profile } = group;
   const facts = [
     kindOf(group),
     profile.client && CLIENT_TRAITS[profile.client].name,
@@ -30,30 +33,51 @@ export function GroupHeader({ group }: { group: GroupView }): ReactNode {
     profile.isolation === 'read_committed' && 'read_committed',
     profile.owner && `owner ${profile.owner}`,
   ];
-  const actions = source === 'live' && keepsCommits && (
-    <>
-      <ButtonLink page="/audit" params={{ group: id }} variant="ghost">
-        Audit
-      </ButtonLink>
-      <ButtonLink page="/profile" params={{ group: id }}>
-        Edit profile
-      </ButtonLink>
-      <TasksMenu group={group} />
-      <ButtonLink page="/reset" params={{ group: id }} variant="primary">
-        Reset offsets…
-      </ButtonLink>
-    </>
-  );
-
   return (
     <>
-      <PageHeader title={<Name>{id}</Name>} actions={actions}>
+      <PageHeader title={<Name>{id}</Name>} actions={group.keepsCommits && <Actions group={group} />}>
         <CopyButton text={id} label="Copy the group’s id" variant="ghost" size="icon" className="-mx-1.5" />
         <StateBadge state={group.state} members={group.members.length} />
         <span className="wrap-anywhere">{facts.filter(Boolean).join(' · ')}</span>
+        <GuessedClient group={id} />
         {profile.runbook && <Runbook address={profile.runbook} />}
       </PageHeader>
       {profile.note && <p className="-mt-2 whitespace-pre-line text-muted wrap-anywhere">{profile.note}</p>}
+    </>
+  );
+}
+
+function Actions({ group }: { group: GroupView }): ReactNode {
+  const { name: cluster, source } = useCluster();
+  const params = { group: group.id };
+  const whatIf = (
+    <ButtonLink page="/what-if" params={{ ...params, scenario: 'commits-expire' }} variant="ghost">
+      What if…
+    </ButtonLink>
+  );
+  if (source === 'file') return whatIf;
+  return (
+    <>
+      <div className="flex max-sm:-ml-3 max-sm:w-full">
+        {whatIf}
+        <ButtonLink page="/audit" params={params} variant="ghost">
+          Audit
+        </ButtonLink>
+        <a
+          href={apiUrl(getTimeline, { cluster, query: { id: group.id } })}
+          download
+          className={buttonClass({ variant: 'ghost' })}
+        >
+          Export timeline
+        </a>
+      </div>
+      <ButtonLink page="/profile" params={params}>
+        Edit profile
+      </ButtonLink>
+      <TasksMenu group={group} />
+      <ButtonLink page="/reset" params={params} variant="primary">
+        Reset offsets…
+      </ButtonLink>
     </>
   );
 }

@@ -33,6 +33,11 @@ export function kindOf({ type, protocolType, state }: GroupSummary): string | nu
   return protocolType === 'connect' ? 'Kafka Connect workers' : `not a consumer (${protocolType})`;
 }
 
+/** Brokers write a member's address as Java prints it, after a slash. */
+export function hostOf({ host }: { host: string }): string {
+  return host.replace(/^\//, '');
+}
+
 export function PolicyName({ policy }: { policy: Policy | null }): ReactNode {
   return policy ?? <span className="text-muted">not declared</span>;
 }

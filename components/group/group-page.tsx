@@ -44,10 +44,18 @@ export function GroupPage({ id }: { id: string }): ReactNode {
         <ButtonLink page="/groups" params={{ search: id }}>
           Search the groups
         </ButtonLink>
+        <ButtonLink page="/what-if" params={{ group: id }}>
+          See its first start
+        </ButtonLink>
         {source === 'live' && (
-          <ButtonLink page="/reset" params={{ group: id, create: true }}>
-            Create it…
-          </ButtonLink>
+          <>
+            <ButtonLink page="/profile" params={{ group: id }}>
+              Declare its profile
+            </ButtonLink>
+            <ButtonLink page="/reset" params={{ group: id, create: true }}>
+              Create it…
+            </ButtonLink>
+          </>
         )}
       </div>
     </PagePanel>

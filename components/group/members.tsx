@@ -7,7 +7,7 @@ import { Section } from '@/components/ui/headings';
 import { Name } from '@/components/ui/name';
 import type { GroupView } from '@/lib/offsets/group-view';
 import { listed } from '@/lib/text/words';
-import { lagWidth } from './group-labels';
+import { hostOf, lagWidth } from './group-labels';
 
 type Member = GroupView['members'][number];
 
@@ -39,7 +39,7 @@ export function Members({ group }: { group: GroupView }): ReactNode {
   const totals = lagByMember(group);
   const identity: Column<Member>[] = [
     { header: 'Client', width: 170, wrap: true, cell: ({ clientId }) => <Name>{clientId}</Name> },
-    { header: 'Host', width: 150, wrap: true, cell: ({ host }) => host.replace(/^\//, '') },
+    { header: 'Host', width: 150, wrap: true, cell: hostOf },
     {
       header: 'Member id',
       width: 200,

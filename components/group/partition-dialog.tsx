@@ -11,7 +11,7 @@ import { TONE_TEXT } from '@/components/ui/tone';
 import type { Outlook } from '@/lib/offsets/forecast-outlook';
 import type { GroupView, PartitionView } from '@/lib/offsets/group-view';
 import { partitionName } from '@/lib/offsets/snapshot';
-import { Lost, PositionBadge } from './group-labels';
+import { hostOf, Lost, PositionBadge } from './group-labels';
 import { absentCommit, forecastWords, PartitionRuler } from './partition-forecast';
 
 interface DetailsProps {
@@ -69,7 +69,7 @@ function Details({ group, actions, row, outlook }: DetailsProps): ReactNode {
     ['Lag', row.lag !== null && <Count value={row.lag} />],
     ['Commit’s leader epoch', row.leaderEpoch?.toString()],
     ['Commit’s metadata', row.metadata && <Name>{row.metadata}</Name>],
-    ['Held by', holder && <Name>{`${holder.clientId} on ${holder.host}`}</Name>],
+    ['Held by', holder && <Name>{`${holder.clientId} on ${hostOf(holder)}`}</Name>],
     ...group.outlooks.map(({ key }): [string, ReactNode] => {
       const forecast = row.forecast[key];
       const words = forecast && forecastWords(forecast);

@@ -7,8 +7,10 @@ import { PageLink } from '@/components/ui/links';
 /** `within` are the pages that an entry stays marked on. */
 const ENTRIES: readonly { label: string; page: string; within?: readonly string[] }[] = [
   { label: 'Triage', page: '/' },
-  { label: 'Groups', page: '/groups', within: ['/group', '/reset', '/profile'] },
+  { label: 'Groups', page: '/groups', within: ['/group', '/reset'] },
   { label: 'Topics', page: '/topics', within: ['/topic'] },
+  { label: 'Policies', page: '/policies', within: ['/profile'] },
+  { label: 'What if', page: '/what-if' },
   { label: 'Audit', page: '/audit', within: ['/plan'] },
 ];
 
@@ -26,7 +28,7 @@ export function Nav(): ReactNode {
   return (
     <nav
       aria-label="Main"
-      className="order-last flex w-full gap-x-5 overflow-x-auto max-sm:gap-x-4 lg:order-none lg:w-auto"
+      className="order-last flex w-full gap-x-5 overflow-x-auto max-sm:justify-between max-sm:gap-x-2 lg:order-none lg:w-auto"
     >
       {ENTRIES.map(({ label, page }) => (
         <PageLink

@@ -60,11 +60,16 @@ function Topic({ topic }: { topic: TopicView }): ReactNode {
       <PageHeader
         title={name}
         actions={
-          source === 'live' && (
-            <ButtonLink page="/reset" params={{ create: true, topic: name }}>
-              Create a group…
+          <>
+            <ButtonLink page="/what-if" params={{ topics: name }}>
+              What would a new group face?
             </ButtonLink>
-          )
+            {source === 'live' && (
+              <ButtonLink page="/reset" params={{ create: true, topic: name }}>
+                Create a group…
+              </ButtonLink>
+            )}
+          </>
         }
         parent={
           <PageLink page="/topics" className="hover:underline">

@@ -1,3 +1,4 @@
+import { text } from 'node:stream/consumers';
 import type { Page } from '@playwright/test';
 import { JavaConsumers } from '../support/consumers/java';
 import { uniqueName } from '../support/kafka';
@@ -82,6 +83,14 @@ test('a group with a retention gap: its numbers, each policy on the rulers, and 
     await kafka.produce(topic, 20, { partition: 1 });
     await expect(stat(page, 'Lag')).toContainText('1,400');
     await expect(row(1).getByRole('button')).toBeFocused();
+  });
+
+  await test.step('its timeline downloads', async () => {
+    const [download] = await Promise.all([
+      page.waitForEvent('download'),
+      page.getByRole('link', { name: 'Export timeline' }).click(),
+    ]);
+    expect(await text(await download.createReadStream())).toContain('1,600');
   });
 
   await test.step('the topic lists the group', async () => {
