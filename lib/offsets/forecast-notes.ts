@@ -70,7 +70,8 @@ function clientNotes(rows: readonly PartitionRow[], profile: Profile, valid: boo
     ];
   }
   const afterwards = AFTER_THE_POLICY[client];
-  if (afterwards) notes.push(afterwards);
+  const withoutAutoCommit = client === 'java' && profile.commits !== null && profile.commits !== 'auto';
+  if (afterwards && !withoutAutoCommit) notes.push(afterwards);
   if (client === 'franz-go' && policy && policyKind(policy) === 'by_duration') {
     notes.push(
       'by_duration is forecast as AfterMilli. LookbackOffset counts back from the newest record instead.',

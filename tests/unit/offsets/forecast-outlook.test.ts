@@ -163,6 +163,11 @@ describe('notes', () => {
     ]);
   });
 
+  test('speak of auto-commit only where it may be on', () => {
+    expect(kinds([UNCOMMITTED], { client: 'java' })).toEqual(['client']);
+    expect(kinds([UNCOMMITTED], { client: 'java', commits: 'after-processing' })).toEqual(['crash']);
+  });
+
   test('offer no replay where checkpoints decide', () => {
     expect(notes([VALID], { client: 'flink' })).toEqual([
       { kind: 'checkpoints-decide', message: expect.stringContaining('may change nothing') },
