@@ -1,6 +1,7 @@
 import { startAlerting } from '@/lib/alerts/alerting';
 import { startRecording } from '@/lib/history/recording';
 import { rememberGroups } from '@/lib/profiles/sightings';
+import { startPlanWorker } from '@/lib/resets/worker';
 import type { Runtime } from './runtime';
 
 /** Resolves when what was under way has been put down safely. */
@@ -8,7 +9,7 @@ export type Stop = () => Promise<void>;
 
 /** Starts all that the server does unasked. Alerts link to pages under `baseUrl`. */
 export function startBackgroundWork(runtime: Runtime, baseUrl: string): Stop {
-  const stops: Stop[] = [startRecording(runtime), startAlerting(runtime, baseUrl)];
+  const stops: Stop[] = [startRecording(runtime), startPlanWorker(runtime), startAlerting(runtime, baseUrl)];
   for (const { name, source, collector } of runtime.clusters.values()) {
     if (source === 'live') collector.onScan(rememberGroups(runtime.store, name));
     collector.start();

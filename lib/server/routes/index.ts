@@ -1,13 +1,16 @@
 import { getOpenApi } from '@/lib/api/service';
 import { openApiDocument } from '../openapi';
 import { route, type Route } from '../route';
+import { auditRoutes } from './audit';
 import { findingRoutes } from './findings';
 import { groupRoutes } from './groups';
 import { historyRoutes } from './history';
 import { holdRoutes } from './holds';
 import { metricRoutes } from './metrics';
+import { planRoutes } from './plans';
 import { profileRoutes } from './profiles';
 import { serviceRoutes } from './service';
+import { timelineRoutes } from './timeline';
 import { topicRoutes } from './topics';
 import { whatIfRoutes } from './what-if';
 
@@ -21,5 +24,8 @@ export const ROUTES: readonly Route[] = [
   ...whatIfRoutes,
   ...findingRoutes,
   ...historyRoutes,
+  ...planRoutes,
+  ...auditRoutes,
+  ...timelineRoutes,
   route(getOpenApi, () => openApiDocument(ROUTES.map(({ endpoint }) => endpoint))),
 ];
