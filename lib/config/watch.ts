@@ -21,7 +21,7 @@ const budgetSchema = z.strictObject({
 /** A cluster's `watch:` section. */
 export const watchSchema = z.strictObject({
   lossWarning: periodSchema.prefault('24h'),
-  expiryWarning: periodSchema.prefault('24h'),
+  expiryWarning: periodSchema.optional(),
   stalledAfter: periodSchema.prefault('10m'),
   stoppedAfter: periodSchema.prefault('15m'),
   trendWindow: periodSchema.prefault('15m'),

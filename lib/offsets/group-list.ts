@@ -24,10 +24,6 @@ export const GROUP_SORTS = [
 ] as const;
 export type GroupSort = (typeof GROUP_SORTS)[number];
 
-export function needsAttention({ findings }: GroupSummary): boolean {
-  return findings.some(({ severity }) => severity !== 'info');
-}
-
 const FILTERS: Record<GroupFilter, (group: GroupSummary) => boolean> = {
   all: () => true,
   findings: (group) => group.findings.length > 0,

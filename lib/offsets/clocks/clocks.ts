@@ -26,7 +26,9 @@ const lossDueSchema = topicPartitionSchema.extend({
   at: instantSchema.describe('The earliest that retention can delete an unread record; may have passed'),
   cause: z.enum(['retention.ms', 'retention.bytes']).describe('By size, the time is an estimate'),
   limit: z.number().describe('The value of that setting'),
-  atRisk: offsetSchema.nullable().describe('At most this many unread records can be deleted by atRiskBy'),
+  atRisk: offsetSchema
+    .nullable()
+    .describe('At most this many unread records of that topic can go by atRiskBy'),
   atRiskBy: instantSchema,
   partial: z.boolean().describe('A partition or a limit that is not known could come first'),
 });

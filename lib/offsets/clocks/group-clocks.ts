@@ -1,0 +1,111 @@
+import { isoTime } from '@/lib/text/time';
+import type { Subject } from '../findings/subject';
+import type { CatchUp, Clocks, TimeLag } from './clocks';
+import { countsFrom, expiryClock, type CommitTimes } from './expiry';
+import { lossClock, type Threat, type Unread } from './loss';
+import type { Scene } from './observe';
+import type { Thresholds } from './thresholds';
+import type { Track } from './track';
+import { timeLagBetween } from './watched-log';
+
+/** Java's auto-commit comes every 5 s, so a consumer that keeps up is this far behind by its commits. */
+const USUAL_COMMIT_DELAY_MS = 5000;
+
+/** One group with its past and its clocks, as the rules over time see it. */
+export interface Timed extends Subject {
+  now: number;
+  thresholds: Thresholds;
+  track: Track;
+  clocks: Clocks;
+  unread: readonly Unread[];
+  lag: bigint;
+  threats: readonly Threat[];
+  /** For a group without members: since when nothing has used it, at the latest. */
+  idleSince: number | null;
+}
+
+function oldestOf(unread: readonly Unread[], partial: boolean, thresholds: Thresholds): TimeLag | null {
+  let [minMs, maxMs] = [0, partial ? Infinity : 0];
+  for (const { age } of unread) {
+    minMs = Math.max(minMs, age?.minMs ?? 0);
+    maxMs = Math.max(maxMs, age?.maxMs ?? Infinity);
+  }
+  if (maxMs === Infinity) return minMs === 0 ? null : timeLagBetween(minMs, null, thresholds);
+  return timeLagBetween(minMs, maxMs, thresholds);
+}
+
+/** The rates are those of the last third of the trend window. */
+function catchUpOf(
+  { samples }: Track,
+  { lag, oldest, stuck }: { lag: bigint; oldest: TimeLag | null; stuck: boolean },
+  { trendWindow, intervalMs }: Thresholds,
+): CatchUp {
+  const last = samples.at(-1);
+  const first = samples.findLast(({ at }) => last && last.at - at >= trendWindow / 3) ?? samples[0];
+  const seconds = first && last ? (last.at - first.at) / 1000 : 0;
+  const rate = (total: 'read' | 'written'): number | null =>
+    first && last && seconds > 0 ? (last[total] - first[total]) / seconds : null;
+  const [read, written] = [rate('read'), rate('written')];
+  const rates = { readPerSecond: read, writtenPerSecond: written };
+
+  if (oldest?.maxMs === 0) return { status: 'caught-up', ms: 0, ...rates };
+  if (oldest === null && lag === 0n) return { status: 'unknown', ms: null, ...rates };
+  if (read && (oldest?.maxMs ?? Infinity) <= 2 * intervalMs + USUAL_COMMIT_DELAY_MS) {
+    return { status: 'caught-up', ms: 0, ...rates };
+  }
+  const tooEarly = read === 0 && seconds * 1000 < 2 * USUAL_COMMIT_DELAY_MS;
+  if (read === null || written === null || tooEarly || lag === 0n)
+    return { status: 'unknown', ms: null, ...rates };
+  if (stuck || read <= written) return { status: 'not-catching-up', ms: null, ...rates };
+  return { status: 'catching-up', ms: Math.round((1000 * Number(lag)) / (read - written)), ...rates };
+}
+
+/** The commit log can date a stop that came before we began to watch. */
+function idleSinceOf({ group, rows }: Subject, track: Track, logged: CommitTimes | undefined): number {
+  const seen = Math.max(track.phaseSince, track.movedAt ?? 0);
+  if (!logged?.current) return seen;
+  let last = logged.emptySince ?? track.liveAt ?? 0;
+  for (const row of rows) if (row.commit) last = Math.max(last, logged.committedAt(row) ?? seen);
+  // Only a classic group records when its last member left.
+  const lastMemberUnknown = countsFrom(group) === 'commit' && track.liveAt !== null;
+  return last === 0 || lastMemberUnknown ? seen : Math.min(last, seen);
+}
+
+export function timed(subject: Subject, track: Track, logged: CommitTimes | undefined, scene: Scene): Timed {
+  const { group, rows } = subject;
+  const { logs, thresholds, snapshot } = scene;
+  const now = snapshot.scannedAt;
+  const unread: Unread[] = [];
+  let [lag, stuck, commits] = [0n, false, 0];
+  let unknown = group.problem?.message ?? null;
+  for (const row of rows) {
+    if (row.position === 'never-committed') continue;
+    const log = logs.of(row);
+    if (!log || !row.commit || row.lag === null) {
+      unknown ??= row.problem?.message ?? 'A commit is beyond the end of its log.';
+      continue;
+    }
+    commits += 1;
+    const offset = log.firstUnread(row.commit.offset);
+    if (log.holdsNoRecord(offset, log.end)) continue;
+    unread.push({ row, log, offset, age: log.timeLag(offset) });
+    if (log.holdsRecords(offset, log.end)) lag += row.lag;
+    const waitingSince = track.topics.get(row.topic)?.time(row.partition, 'waitingSince') ?? now;
+    stuck ||= now - waitingSince >= thresholds.stalledAfter;
+  }
+  if (commits === 0) unknown ??= 'It has no commit, so what it has not read is not known.';
+
+  const oldest = oldestOf(unread, unknown !== null, thresholds);
+  const { clock: loss, threats } = lossClock(unread, unknown, scene);
+  const empty = group.members.length === 0 && !group.problem;
+  const loggedEmpty = logged?.current ? logged.emptySince : null;
+  const clocks: Clocks = {
+    oldestUnread: oldest,
+    catchUp: catchUpOf(track, { lag, oldest, stuck }, thresholds),
+    loss,
+    expiry: expiryClock(subject, track, logged, scene),
+    emptySince: empty ? isoTime(loggedEmpty ?? track.phaseSince) : null,
+  };
+  const idleSince = empty ? idleSinceOf(subject, track, logged) : null;
+  return { ...subject, now, thresholds, track, clocks, unread, lag, threats, idleSince };
+}
