@@ -9,7 +9,15 @@ export type Stop = () => Promise<void>;
 
 /** Starts all that the server does unasked. Alerts link to pages under `baseUrl`. */
 export function startBackgroundWork(runtime: Runtime, baseUrl: string): Stop {
-  const stops: Stop[] = [startRecording(runtime), startPlanWorker(runtime), startAlerting(runtime, baseUrl)];
+  const stops: Stop[] = [
+    startRecording(runtime, ({ clocks }) =>
+      clocks?.oldestUnread
+        ? { atLeastMs: clocks.oldestUnread.minMs, atMostMs: clocks.oldestUnread.maxMs }
+        : null,
+    ),
+    startPlanWorker(runtime),
+    startAlerting(runtime, baseUrl),
+  ];
   for (const { name, source, collector } of runtime.clusters.values()) {
     if (source === 'live') collector.onScan(rememberGroups(runtime.store, name));
     collector.start();

@@ -2,6 +2,7 @@ import type { Migration } from 'kysely';
 import { plansMigration } from './0001-plans';
 import { profilesMigration } from './0002-profiles';
 import { historyMigration } from './0003-history';
+import { watchMigration } from './0004-watch';
 import { alertsMigration } from './0005-alerts';
 
 /** Run in the order of their names. One that has been released never changes: add another. */
@@ -9,5 +10,6 @@ export const MIGRATIONS: Record<string, Migration> = {
   '0001-plans': plansMigration,
   '0002-profiles': profilesMigration,
   '0003-history': historyMigration,
+  '0004-watch': watchMigration,
   '0005-alerts': alertsMigration,
 };
