@@ -19,7 +19,7 @@ HEALTHCHECK --start-period=120s CMD ["node", "-e", "fetch('http://127.0.0.1:3000
 FROM base AS demo
 COPY --from=build /app ./
 USER node
-ENTRYPOINT ["node", "--import", "tsx", "dev/demo/main.ts", "--host", "0.0.0.0"]
+ENTRYPOINT ["node", "--import", "tsx", "dev/demo/main.ts", "--no-build", "--host", "0.0.0.0"]
 
 FROM base AS offsetscope
 COPY --from=pruned /app/package.json /app/next.config.js ./

@@ -83,7 +83,7 @@ function Details({ group, actions, row, outlook }: DetailsProps): ReactNode {
       <PartitionRuler row={row} outlook={outlook} />
       <dl className="grid grid-cols-[auto_1fr] gap-x-6 gap-y-2">
         {facts
-          .filter(([, value]) => value)
+          .filter(([, value]) => Boolean(value))
           .map(([term, value]) => (
             <Fragment key={term}>
               <dt className="text-muted">{term}</dt>

@@ -17,29 +17,26 @@ interface FindingListProps {
   label?: string;
   /** On the group's own page, which has the rulers and needs no link to itself. */
   ownPage?: boolean;
-  /** The findings are only imagined, so there is nothing to fix or acknowledge. */
-  imagined?: boolean;
 }
 
-export function FindingList({ findings, label = 'Findings', ...options }: FindingListProps): ReactNode {
+export function FindingList({ findings, label = 'Findings', ownPage }: FindingListProps): ReactNode {
   return (
     <ul aria-label={label} className={`${CARD} divide-y empty:hidden`}>
       {findings.map((finding) => (
         <OnCluster key={`${finding.cluster} ${findingKey(finding)}`} name={finding.cluster}>
-          <FindingRow finding={finding} {...options} />
+          <FindingRow finding={finding} ownPage={ownPage} />
         </OnCluster>
       ))}
     </ul>
   );
 }
 
-type FindingRowProps = Pick<FindingListProps, 'ownPage' | 'imagined'> & { finding: ListedFinding };
-
-function FindingRow({ finding, ownPage, imagined }: FindingRowProps): ReactNode {
+function FindingRow({ finding, ownPage }: { finding: ListedFinding; ownPage?: boolean }): ReactNode {
   const { cluster, group, severity, label, message, detail, evidence, kind, hold } = finding;
   const { source, session } = useCluster();
   const [partition] = evidence.partitions;
-  const actionable = source === 'live' && !imagined;
+  // A recording has no cluster behind it to preview a fix against.
+  const actionable = source === 'live';
   const action = (actionable ? finding.action : null) ?? {
     label: 'Open group',
     page: '/group',

@@ -12,6 +12,7 @@ interface Options {
   host: string;
   port: number;
   bootstrapServer?: string;
+  build: boolean;
   record?: boolean;
 }
 
@@ -29,15 +30,16 @@ function parsePort(text: string): number {
 }
 
 async function run(options: Options): Promise<void> {
+  const build = async (): Promise<void> => (options.build ? buildIfStale() : undefined);
   const missing = options.bootstrapServer ? null : await missingPrerequisites();
   if (missing !== null) {
     if (options.record) throw new Error(missing);
     console.error(`${missing}\nUntil then, the demo opens a recording of itself.\n`);
-    await buildIfStale();
+    await build();
     return serve(options, { source: ['--from', RECORDING], advice: RECORDED_ADVICE });
   }
 
-  const [{ config, afterFirstScan }] = await Promise.all([openShop(options.bootstrapServer), buildIfStale()]);
+  const [{ config, afterFirstScan }] = await Promise.all([openShop(options.bootstrapServer), build()]);
   if (!options.record)
     return serve(options, { source: ['--config', config], advice: LIVE_ADVICE, afterFirstScan });
   await afterFirstScan();
@@ -55,6 +57,7 @@ const options = new Command('npm run demo --')
     LOOPBACK,
   )
   .option('--bootstrap-server <host:port>', 'use this empty broker, and start none')
+  .option('--no-build', 'use the build that is there, even if the source is newer')
   .option('--record', 'write the recording that is shown without Java, and stop')
   .parse()
   .opts<Options>();

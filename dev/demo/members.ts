@@ -24,6 +24,8 @@ export async function startMembers(
       maxBytesPerPartition: 32_768,
       maxWaitTimeInMs: 2000,
       heartbeatInterval: 2000,
+      // A restarted demo waits this long for the members of the last one to be dropped.
+      sessionTimeout: 15_000,
       allowAutoTopicCreation: false,
     });
     return shop.join(

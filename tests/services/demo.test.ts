@@ -3,6 +3,7 @@ import { readdirSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { execa } from 'execa';
 import { expect, inject, onTestFinished, test } from 'vitest';
+import { startKafka } from '@/dev/kafka/cluster';
 import { freePort, isFree } from '@/dev/kafka/ports';
 import { callApi } from '@/lib/api/call';
 import { listClusters } from '@/lib/api/clusters';
@@ -27,16 +28,19 @@ function spawnDemo(args: string[], env = {}) {
 async function startDemo(args: string[], env = {}) {
   const { demo, leftBehind } = spawnDemo(args, env);
   let log = '';
-  const baseUrl = await new Promise<string>((resolve, reject) => {
+  const link = await new Promise<string>((resolve, reject) => {
     demo.stderr.on('data', (chunk) => {
       const printed = /offsetscope is at (\S+)\n/.exec((log += chunk))?.[1];
       if (printed) resolve(printed);
     });
     void demo.then(() => reject(new Error(log)));
   });
-  const [cluster] = (await callApi(listClusters, {}, { baseUrl })).clusters;
+  const { origin: baseUrl, searchParams } = new URL(link);
+  const token = searchParams.get('token');
+  const options = { baseUrl, headers: token ? { authorization: `Bearer ${token}` } : undefined };
+  const [cluster] = (await callApi(listClusters, {}, options)).clusters;
   const group = async (id: string) =>
-    (await callApi(getGroup, { cluster: cluster!.name, query: { id } }, { baseUrl })).group;
+    (await callApi(getGroup, { cluster: cluster!.name, query: { id } }, options)).group;
   return { demo, leftBehind, log, baseUrl, cluster: cluster!, group };
 }
 
@@ -106,6 +110,24 @@ test('without Java it says so, and serves the recording read-only', { timeout: 6
   expect(cluster).toMatchObject({ source: 'file', allowWrites: false });
   await expectTheShop(group);
 });
+
+test(
+  'as in a container, it uses the given broker, needs its token, and survives a restart',
+  { timeout: 600_000 },
+  async () => {
+    const kafka = await startKafka();
+    onTestFinished(() => kafka.stop());
+    const args = ['--no-build', '--host', 'localhost', '--port', '0', '--bootstrap-server', kafka.bootstrap];
+    for (const run of ['first', 'second']) {
+      const { demo, log, baseUrl, group } = await startDemo(args, { PATH: scratchDir() });
+      expect(log.includes("Writing the shop's past")).toBe(run === 'first');
+      expect((await fetch(`${baseUrl}/api/v1/clusters`)).status).toBe(401);
+      await eventually(async () => expect((await group('orders-etl')).lost).toBe(3650n));
+      demo.kill();
+      await demo;
+    }
+  },
+);
 
 test('it refuses a broker that has topics of its own', async () => {
   const kafka = new KafkaFixture(inject('bootstrap'));
