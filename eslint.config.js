@@ -34,7 +34,12 @@ const folders = (names) => names.map((name) => `lib/${name}/**`);
 
 export default defineConfig(
   globalIgnores(['.next', '.cache', 'dist', 'test-results', 'playwright-report', 'next-env.d.ts']),
-  { files: ['app/**', 'components/**'], extends: [next] },
+  // The rule that is off concerns React Compiler, which is not used.
+  {
+    files: ['app/**', 'components/**'],
+    extends: [next],
+    rules: { 'react-hooks/incompatible-library': 'off' },
+  },
   typescript.configs.strict,
   {
     files: ['{app,components,dev,lib,scripts}/**/*.{ts,tsx}'],
