@@ -5,7 +5,7 @@ import type { Check, Plan } from '@/lib/offsets/plan/plan';
 import { baselineOf, type PlanRecord, type Reading } from '@/lib/offsets/plan/record';
 import { consentChecks, review } from '@/lib/offsets/plan/review';
 import { choresOf, type DueChore } from '@/lib/store/plans';
-import { groupKeyOf } from '@/lib/store/plans-keys';
+import { clusterKeyOf, groupKeyOf } from '@/lib/store/plans-keys';
 import { toJson } from '@/lib/text/escapes';
 import { formatUtc, isoTime } from '@/lib/text/time';
 import { listed } from '@/lib/text/words';
@@ -80,6 +80,12 @@ export async function attend(desk: Desk, due: DueChore): Promise<void> {
   } catch (error) {
     if (!(error instanceof Failure && error.code === GROUP_BUSY)) throw error;
   }
+}
+
+/** For a command that waits on its own plan. */
+export async function attendTo(desk: Desk, plan: Plan): Promise<void> {
+  const due = (await choresOf(desk.runtime.store, clusterKeyOf(plan))).find(({ id }) => id === plan.id);
+  if (due) await attend(desk, due);
 }
 
 /** For a command: brings the audit up to date after a process was killed. It never writes to Kafka. */

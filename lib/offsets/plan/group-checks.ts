@@ -23,7 +23,7 @@ export interface GroupPast {
   loneCommitAt: number | null;
 }
 
-export function membersText({ members }: GroupState): string {
+export function membersText({ members }: { members: Readonly<Plan['members']> }): string {
   return listed(
     members.map(({ clientId, id, host }) => `${clientId || id} on ${host.replace(/^\//, '')}`),
     5,

@@ -1,0 +1,65 @@
+import type { Change, Plan } from '@/lib/offsets/plan/plan';
+import { counted } from '@/lib/text/words';
+import { table, tell, type Cell } from '../output';
+
+function noteOf({ notes, error }: Change): string {
+  return [...notes.map(({ message }) => message), ...(error === null ? [] : [error])].join('; ');
+}
+
+/** NEW-OFFSET is the fourth column, as in Kafka's tool, so that a script that cuts it out still works. */
+export function changesTable({ group, changes }: Plan): string[] {
+  const columns: [string, (change: Change) => Cell][] = [
+    ['GROUP', () => group],
+    ['TOPIC', ({ topic }) => topic],
+    ['PARTITION', ({ partition }) => partition],
+    ['NEW-OFFSET', ({ to }) => to],
+    ['OLD-OFFSET', ({ from }) => from],
+    ['SKIPS', ({ skips }) => skips],
+    ['REPLAYS', ({ replays }) => replays],
+  ];
+  const optional: typeof columns = [
+    ['NEW-RECORD-TIME', ({ toTime }) => toTime],
+    ['OLD-RECORD-TIME', ({ fromTime }) => fromTime],
+    ['RESULT', ({ result }) => result],
+    ['NOTE', (change) => noteOf(change) || null],
+  ];
+  columns.push(...optional.filter(([, cell]) => changes.some((change) => cell(change) !== null)));
+  const rows = changes.map((change) => columns.map(([, cell]) => cell(change)));
+  return changes.length === 0
+    ? []
+    : table(
+        columns.map(([heading]) => heading),
+        rows,
+      );
+}
+
+export function tellPreview({ group, summary, totals, warnings }: Plan): void {
+  const effect = `Skips ${counted(totals.skips, 'record')} and replays ${counted(totals.replays, 'record')}, at most.`;
+  tell(`${group}: ${summary}. ${effect}`);
+  for (const { message } of warnings) tell(`Warning: ${message}`);
+}
+
+export function tellObstacles({ blockers, needsAcknowledgement, needsReason, reason }: Plan): void {
+  for (const { message } of blockers) tell(`Would be refused: ${message}`);
+  if (needsAcknowledgement !== null) tell(`Needs --acknowledge: ${needsAcknowledgement}`);
+  if (needsReason && reason === null) tell('Needs --reason.');
+}
+
+/** `previewed` has been shown, so only new warnings are. */
+export function tellOutcome(plan: Plan, previewed: Plan): void {
+  const { id, group, status, changes, blockers, warnings, checks } = plan;
+  const known = new Set(previewed.warnings.map(({ code }) => code));
+  for (const { code, message } of warnings) if (!known.has(code)) tell(`Warning: ${message}`);
+  for (const { message } of blockers) tell(`Refused: ${message}`);
+  const written = changes.filter(({ result }) => result === 'written').length;
+  const quiet = checks.find(({ code }) => code === 'quiet')?.detail ?? '';
+  const outcomes: Partial<Record<Plan['status'], string>> = {
+    applied: `applied and read back. ${quiet}`,
+    partial: plan.unsettled
+      ? 'sent, but not read back.'
+      : `partial: ${written} of ${changes.length} partitions written.`,
+  };
+  tell(`${group}: plan ${id} is ${outcomes[status] ?? `${status}. Nothing was written.`}`);
+  if (plan.canUndo) tell(`To put the old offsets back: offsetscope undo ${id}`);
+  if (plan.followUp !== null) tell(`The old group has a plan of its own: ${plan.followUp}`);
+}
