@@ -57,6 +57,10 @@ function readProtocol(file: PropertyFile): string {
     throw file.failure(`It has ${orphan} but no security.protocol. Add one of ${PROTOCOLS.join(', ')}.`);
   }
   if (PROTOCOLS.includes(protocol)) return protocol;
+  if (/^["']/.test(protocol))
+    throw file.failure(
+      'In a properties file, quotes are part of a value. Remove those around security.protocol and the others.',
+    );
   throw file.failure(`There is no security.protocol ${shown(protocol)}. Use one of ${PROTOCOLS.join(', ')}.`);
 }
 

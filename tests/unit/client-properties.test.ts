@@ -107,6 +107,7 @@ describe('SASL', () => {
     ['as security.protocol', 'kafka.security.protocol=SASL_SSL'],
     ['as sasl.jaas.config', 'KAFKA_CLUSTERS_0_PROPERTIES_SASL_JAAS_CONFIG=hunter2'],
     ['as bootstrap.servers', 'spring:', '  kafka:', '    bootstrap-servers: kafka:9092'],
+    ['quotes are part of a value', 'security.protocol="SSL"'],
     ['request.timeout.ms', 'request.timeout.ms=30s'],
   ])('refuses with "%s", and quotes no secret', (reason, ...lines) => {
     const message = refusal(...lines);
