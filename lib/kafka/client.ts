@@ -1,6 +1,7 @@
 import type { TopicPartition } from '@/lib/offsets/snapshot';
 import { zip } from './batches';
 import type { ClusterClient, ConnectionSettings, PartitionResult } from './cluster-client';
+import { readCommittedRecords } from './committed-records';
 import { Fault } from './faults';
 import { Leaders } from './leaders';
 import { readOffsetsForTimes, readSizes } from './log-offsets';
@@ -32,7 +33,10 @@ export function createClusterClient(settings: ConnectionSettings): ClusterClient
     scan: (scope = {}) => scanner.scan(begin(), scope),
     offsetsForTimes: async (lookups, isolation = 'read_uncommitted') =>
       toResults(lookups, await readOffsetsForTimes(leaders(), lookups, isolation)),
-    recordTimes: async (lookups) => toResults(lookups, await readRecordTimes(leaders(), lookups)),
+    recordTimes: async (lookups, budget) =>
+      toResults(lookups, await readRecordTimes(leaders(), lookups, budget)),
+    committedRecords: async (positions, bytesEach, budget) =>
+      toResults(positions, await readCommittedRecords(leaders(), positions, bytesEach, budget)),
     partitionSizes: async (partitions) => toResults(partitions, await readSizes(leaders(), partitions)),
     commitOffsets: (group, commits) => commitOffsets(begin(), group, commits),
     deleteOffsets: (group, partitions) => deleteOffsets(begin(), group, partitions),

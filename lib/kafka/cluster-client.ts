@@ -27,6 +27,24 @@ export interface OffsetAtTime {
   timestamp: number;
 }
 
+/** What fetches may still cost the cluster. Each one draws on it, and none is sent once either part is spent. */
+export interface FetchBudget {
+  requests: number;
+  bytes: number;
+}
+
+export interface CommittedRecord extends OffsetAtTime {
+  key: Buffer | null;
+  value: Buffer | null;
+}
+
+export interface CommittedRecords {
+  records: Iterable<CommittedRecord>;
+  /** Where to go on from: the offset that was asked for, if no whole batch came. */
+  next: bigint;
+  lastStable: bigint;
+}
+
 export interface NewCommit extends TopicPartition {
   /** Null commits -1, which every client reads as "no commit". */
   offset: bigint | null;
@@ -59,7 +77,14 @@ export interface ClusterClient {
   /** The first record at or after each offset, or null when there is none. Needs Read on the topic. */
   recordTimes(
     lookups: readonly (TopicPartition & { offset: bigint })[],
+    budget?: FetchBudget,
   ): Promise<PartitionResult<OffsetAtTime | null>[]>;
+  /** One fetch from each offset, as a `read_committed` consumer sees it. Needs Read on the topic. */
+  committedRecords(
+    positions: readonly (TopicPartition & { offset: bigint })[],
+    bytesEach: number,
+    budget?: FetchBudget,
+  ): Promise<PartitionResult<CommittedRecords>[]>;
   /** The bytes that each partition takes on its leader's disk. Needs Describe on the cluster. */
   partitionSizes(partitions: readonly TopicPartition[]): Promise<PartitionResult<number>[]>;
   /** Commits with generation -1 and no leader epoch: the broker refuses it if the group has members. */

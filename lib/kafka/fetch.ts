@@ -1,15 +1,33 @@
 import type { TopicPartition } from '@/lib/offsets/snapshot';
 import { byTopic, matchPartitions, withoutRepeats } from './batches';
-import { kafkaFault, type Fault } from './faults';
+import type { FetchBudget } from './cluster-client';
+import { Fault, kafkaFault } from './faults';
 import type { Leaders } from './leaders';
-import { AS_CONSUMER, Fetch, ISOLATION } from './protocol/log-apis';
+import type { MalformedData } from './protocol/bytes';
+import { AS_CONSUMER, Fetch, ISOLATION, type Isolation } from './protocol/log-apis';
 
 const MAX_RESPONSE_BYTES = 16 * 1024 * 1024;
 const NO_SESSION = { sessionId: 0, sessionEpoch: -1 };
+const BUDGET_SPENT = new Fault('timed-out', 'It was left for later, to limit the load on the cluster.');
+
+export type Position = TopicPartition & { offset: bigint };
+
+export interface FetchOptions {
+  bytesEach: number;
+  isolation: Isolation;
+  budget?: FetchBudget;
+}
+
+export function unreadableRecords({ message }: MalformedData): Fault {
+  return new Fault('unsupported', `The records cannot be read: ${message}.`);
+}
 
 export interface Fetched {
   /** The high watermark. */
   end: bigint;
+  lastStable: bigint;
+  /** Those that overlap the records. Only a `read_committed` fetch is told. */
+  abortedTransactions: readonly { producerId: bigint; firstOffset: bigint }[];
   /** Record batches. The first may begin before the offset that was asked for, and the last may be cut short. */
   records: Buffer;
 }
@@ -20,17 +38,19 @@ export interface Fetched {
  */
 export function fetchBatches(
   leaders: Leaders,
-  positions: readonly (TopicPartition & { offset: bigint })[],
-  bytesEach: number,
+  positions: readonly Position[],
+  { bytesEach, isolation, budget = { requests: Infinity, bytes: Infinity } }: FetchOptions,
 ): Promise<(Fetched | Fault)[]> {
   return leaders.ask(positions, (connection, share) =>
     withoutRepeats(share, async (round) => {
+      if (budget.requests <= 0 || budget.bytes <= 0) return round.map(() => BUDGET_SPENT);
+      budget.requests--;
       const { error, topics } = await connection.send(Fetch, {
         replicaId: AS_CONSUMER,
         maxWaitMs: 0,
         minBytes: 0,
-        maxBytes: MAX_RESPONSE_BYTES,
-        isolation: ISOLATION.read_uncommitted,
+        maxBytes: Math.min(MAX_RESPONSE_BYTES, Math.ceil(budget.bytes)),
+        isolation: ISOLATION[isolation],
         ...NO_SESSION,
         topics: byTopic(round, (position) => ({
           partition: position.partition,
@@ -43,6 +63,8 @@ export function fetchBatches(
         rack: '',
       });
       if (error) throw kafkaFault(error);
+      for (const { partitions } of topics)
+        for (const { records } of partitions) budget.bytes -= records.length;
       return matchPartitions(round, topics);
     }),
   );

@@ -1,14 +1,13 @@
-import { partitionName, type TopicPartition } from '@/lib/offsets/snapshot';
+import { partitionName } from '@/lib/offsets/snapshot';
 import { withoutRepeats, zip } from './batches';
-import type { OffsetAtTime } from './cluster-client';
+import type { FetchBudget, OffsetAtTime } from './cluster-client';
 import { ERROR, Fault, kafkaFault } from './faults';
-import { fetchBatches, type Fetched } from './fetch';
+import { fetchBatches, unreadableRecords, type Fetched, type FetchOptions, type Position } from './fetch';
 import type { Leaders } from './leaders';
 import { readBounds } from './log-offsets';
 import { MalformedData } from './protocol/bytes';
 import { readBatches, readRecords } from './protocol/record-batches';
 
-type Position = TopicPartition & { offset: bigint };
 type Answer = OffsetAtTime | null | Fault;
 
 /** The first try fits a batch of the Java producer's default size, and later ones the broker's default limit. */
@@ -35,7 +34,7 @@ function search({ records, end }: Fetched, offset: bigint): Answer | bigint {
     }
   } catch (error) {
     if (!(error instanceof MalformedData)) throw error;
-    return new Fault('unsupported', `The records cannot be read: ${error.message}.`);
+    return unreadableRecords(error);
   }
   return next >= end ? null : next;
 }
@@ -44,9 +43,9 @@ function search({ records, end }: Fetched, offset: bigint): Answer | bigint {
 async function step(
   leaders: Leaders,
   positions: readonly Position[],
-  bytesEach: number,
+  options: FetchOptions,
 ): Promise<(Answer | bigint)[]> {
-  const fetched = zip(positions, await fetchBatches(leaders, positions, bytesEach));
+  const fetched = zip(positions, await fetchBatches(leaders, positions, options));
   const outside = fetched.filter(([, answer]) => answer === OUT_OF_RANGE).map(([position]) => position);
   const boundsOf = new Map(zip(outside, await readBounds(leaders, outside)));
   return fetched.map(([position, answer]) => {
@@ -61,14 +60,16 @@ async function step(
 async function findRecords(
   leaders: Leaders,
   lookups: readonly Position[],
-  deadline: number,
+  budget?: FetchBudget,
 ): Promise<Answer[]> {
+  const deadline = Date.now() + leaders.operation.requestTimeoutMs;
   const answers: Answer[] = lookups.map(() => NO_PROGRESS);
   let pending = lookups.map((lookup, index) => ({ ...lookup, index }));
   for (let bytesEach = FIRST_BYTES; pending.length > 0; bytesEach = LATER_BYTES) {
     const unfinished: typeof pending = [];
     let progressed = bytesEach === FIRST_BYTES;
-    for (const [position, outcome] of zip(pending, await step(leaders, pending, bytesEach))) {
+    const outcomes = await step(leaders, pending, { bytesEach, isolation: 'read_uncommitted', budget });
+    for (const [position, outcome] of zip(pending, outcomes)) {
       if (outcome !== position.offset) progressed = true;
       if (typeof outcome === 'bigint') unfinished.push({ ...position, offset: outcome });
       else answers[position.index] = outcome;
@@ -80,14 +81,17 @@ async function findRecords(
 }
 
 /** The first record at or after each offset, past markers, gaps of compaction and what retention has deleted. */
-export async function readRecordTimes(leaders: Leaders, lookups: readonly Position[]): Promise<Answer[]> {
+export async function readRecordTimes(
+  leaders: Leaders,
+  lookups: readonly Position[],
+  budget?: FetchBudget,
+): Promise<Answer[]> {
   const keyOf = (lookup: Position): string => `${partitionName(lookup)}@${lookup.offset}`;
   const distinct = [...new Map(lookups.map((lookup) => [keyOf(lookup), lookup])).values()];
   const answers = await withoutRepeats(distinct, async (round) => {
     const found: Answer[] = [];
     for (let from = 0; from < round.length; from += POSITIONS_AT_ONCE) {
-      const deadline = Date.now() + leaders.operation.requestTimeoutMs;
-      found.push(...(await findRecords(leaders, round.slice(from, from + POSITIONS_AT_ONCE), deadline)));
+      found.push(...(await findRecords(leaders, round.slice(from, from + POSITIONS_AT_ONCE), budget)));
     }
     return found;
   });

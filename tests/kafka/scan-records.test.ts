@@ -114,3 +114,38 @@ it("gives the broker's time where it replaces the producer's", async () => {
     { offset: 1n, timestamp: expect.toSatisfy((time) => time >= before) },
   ]);
 });
+
+it('reads what a read_committed consumer would: no markers, nothing aborted or still open', async () => {
+  const topic = await kafka.createTopic('ledger');
+  await kafka.produce(topic, 2, { key: (index) => `k${index}`, value: (index) => (index ? null : 'plain') });
+  const aborted = await kafka.openTransaction(topic, 3); // 2 to 4
+  await kafka.produce(topic, 1, { value: () => 'between' }); // 5
+  await aborted.abort(); // 6
+  await (await kafka.openTransaction(topic, 1, { value: () => 'committed' })).commit(); // 7 and 8
+  await kafka.openTransaction(topic, 1); // 9
+
+  const positions = [0n, 1n, 3n, 9n].map((offset) => ({ topic, partition: 0, offset }));
+  const answers = (await connect(bootstrap).committedRecords(positions, 100_000)).map((result) => {
+    if (result.problem) return result.problem;
+    const { records, next, lastStable } = result.value;
+    return [[...records].map(({ offset, key, value }) => `${offset} ${key} ${value}`), next, lastStable];
+  });
+  const all = ['0 k0 plain', '1 k1 null', '5 null between', '7 null committed'];
+  expect(answers).toEqual([0, 1, 2, 4].map((skipped) => [all.slice(skipped), 9n, 9n]));
+});
+
+it('sends no fetch once its budget of requests or bytes is spent', async () => {
+  const topic = await kafka.createTopic('orders');
+  await kafka.produce(topic, 10, { timestamp });
+  const client = connect(bootstrap);
+  const lookups = [1n, 2n].map((offset) => ({ topic, partition: 0, offset }));
+  const [size] = values(await client.partitionSizes([lookups[0]!])) as [number];
+  for (const [requests, bytes] of [
+    [1, 10_000],
+    [5, 1],
+  ] as const) {
+    const budget = { requests, bytes };
+    expect(values(await client.recordTimes(lookups, budget))).toEqual([record(1), 'timed-out']);
+    expect(budget).toEqual({ requests: requests - 1, bytes: bytes - size });
+  }
+});

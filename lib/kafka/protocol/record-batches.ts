@@ -4,7 +4,7 @@ import { decompress } from './compression';
 /** The base offset and the length, which come before the bytes that the length counts. */
 const PREFIX_BYTES = 12;
 const MAGIC = 2;
-const ATTRIBUTES = { compression: 0x07, logAppendTime: 0x08, control: 0x20 };
+const ATTRIBUTES = { compression: 0x07, logAppendTime: 0x08, transactional: 0x10, control: 0x20 };
 
 export interface RecordBatch {
   baseOffset: bigint;
@@ -12,6 +12,8 @@ export interface RecordBatch {
   nextOffset: bigint;
   /** A transaction's marker, which no consumer is given. */
   control: boolean;
+  /** Set when the batch is part of a transaction, or ends one. */
+  transactionOf: bigint | null;
   compression: number;
   baseTimestamp: number;
   /** Set when the broker's time replaces that of every record. */
@@ -43,11 +45,13 @@ export function* readBatches(bytes: Buffer): Generator<RecordBatch> {
     const nextOffset = baseOffset + BigInt(reader.int32()) + 1n;
     const baseTimestamp = Number(reader.int64());
     const maxTimestamp = Number(reader.int64());
-    reader.skip(14); // producer id, epoch and sequence
+    const producerId = reader.int64();
+    reader.skip(6); // producer epoch and sequence
     yield {
       baseOffset,
       nextOffset,
       control: (attributes & ATTRIBUTES.control) !== 0,
+      transactionOf: attributes & ATTRIBUTES.transactional ? producerId : null,
       compression: attributes & ATTRIBUTES.compression,
       baseTimestamp,
       appendTime: attributes & ATTRIBUTES.logAppendTime ? maxTimestamp : null,
@@ -67,4 +71,13 @@ export function* readRecords(batch: RecordBatch): Generator<KafkaRecord> {
     const offset = batch.baseOffset + BigInt(reader.varint());
     yield { offset, timestamp: batch.appendTime ?? createTime, body: reader.bytes(reader.remaining) };
   }
+}
+
+export function readKeyAndValue({ body }: KafkaRecord): { key: Buffer | null; value: Buffer | null } {
+  const reader = new Reader(body);
+  const next = (): Buffer | null => {
+    const length = reader.varint();
+    return length < 0 ? null : reader.bytes(length);
+  };
+  return { key: next(), value: next() };
 }
