@@ -28,8 +28,10 @@ export interface Answers {
 }
 export const NO_ANSWERS: Answers = { reason: '', confirm: '', deadline: '15m', acknowledged: null };
 
-function actionLabel({ kind, canWait, totals, cluster }: Plan): string {
+function actionLabel({ kind, canWait, totals, cluster, request }: Plan): string {
   if (canWait) return 'Apply when the group stops';
+  if (request?.to?.mode === 'group' && request.to.rename)
+    return `Copy, then delete the old group on ${cluster}`;
   if (kind === 'delete-group') return `Delete the group on ${cluster}`;
   if (kind === 'delete-offsets') return `Delete ${counted(totals.partitions, 'commit')} on ${cluster}`;
   return `${kind === 'undo' ? 'Restore' : 'Reset'} ${counted(totals.partitions, 'partition')} on ${cluster}`;
@@ -94,7 +96,7 @@ export function ApplyForm({ plan, answers, onAnswer, hindrance }: ApplyFormProps
     <form aria-label="Apply" className="flex flex-col gap-2.5" onSubmit={submit}>
       {plan.canWait && (
         <div className="flex flex-col gap-2 rounded-lg bg-subtle p-3">
-          <h3 className="font-semibold">The group is running, so the plan can wait for it</h3>
+          <h3 className="font-semibold">The plan can wait until the group stops</h3>
           <Members members={plan.members} />
           <p className="text-xs">{plan.whenStoppedRule}</p>
           <Field label="Give up after">

@@ -19,6 +19,10 @@ export const RESET_PARAMS = {
   zone: parseAsString.withDefault('UTC'),
   /** The cluster of the group in `value`, if it is another. */
   source: text,
+  /** What mirroring has put before the names of that cluster's topics. */
+  prefix: text,
+  /** Delete the group in `value` once it is copied. */
+  rename: parseAsBoolean.withDefault(false),
   /** `orders:0=700`: a partition with a target of its own. */
   set: list,
   create: parseAsBoolean.withDefault(false),
@@ -87,7 +91,7 @@ export function paramsOf(request: PlanRequest): QueryParams {
     ],
     mode: to?.mode ?? action,
     value: to && valueOf(to),
-    source: to?.mode === 'group' ? to.cluster : undefined,
+    ...(to?.mode === 'group' && { source: to.cluster, prefix: to.topicPrefix, rename: to.rename }),
     set: overrides.map((edit) => `${editKey(edit)}=${edit.offset}`),
     create: request.createGroup || undefined,
   };

@@ -14,23 +14,26 @@ export function PlanTotals({ plan }: { plan: Plan }): ReactNode {
   );
   // Without a commit, what is skipped or replayed depends on the policy, so a 0 here would mislead.
   if (plan.changes.every(({ to }) => to === null)) return removed > 0 && removal;
+
+  const uncounted = plan.changes.filter((change) => change.skips === null).length;
+  const distance = (label: string, value: bigint, records: string): ReactNode => (
+    <Stat
+      label={label}
+      tone={value > 0n ? 'warning' : uncounted > 0 ? 'neutral' : 'good'}
+      hint={
+        uncounted > 0
+          ? `unknown on ${counted(uncounted, 'partition')}`
+          : records + (value > 0n ? ', at most' : '')
+      }
+    >
+      <Count value={uncounted === plan.changes.length ? null : value} partial={uncounted > 0} />
+    </Stat>
+  );
   return (
     <StatRow>
-      <Stat
-        label="Skips"
-        tone={skips > 0n ? 'warning' : 'good'}
-        hint={skips > 0n ? 'retained records at most, never to be read' : 'retained records'}
-      >
-        <Count value={skips} />
-      </Stat>
-      <Stat
-        label="Replays"
-        tone={replays > 0n ? 'warning' : 'good'}
-        hint={replays > 0n ? 'records at most, to be read again' : 'records it has read before'}
-      >
-        <Count value={replays} />
-      </Stat>
-      <Stat label="Then waiting" hint={`on the group’s ${counted(groupPartitions, 'partition')}`}>
+      {distance('Skips', skips, 'retained records')}
+      {distance('Replays', replays, 'records it has read before')}
+      <Stat label="Then waiting" hint={`on ${counted(groupPartitions, 'partition')} with a commit`}>
         <Count value={waiting} absent="unknown" />
       </Stat>
       {removed > 0 && removal}

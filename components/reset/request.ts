@@ -15,7 +15,7 @@ const PROMPTS: Partial<Record<string, string>> = {
   file: 'Choose a CSV file, or paste its rows.',
 };
 
-function readAction({ mode, value, zone, source }: ResetForm): Reading<Action> {
+function readAction({ mode, value, zone, source, prefix, rename }: ResetForm): Reading<Action> {
   const prompt = PROMPTS[mode];
   if (typeof prompt === 'string' && value === '') return { problem: prompt };
   switch (mode) {
@@ -44,8 +44,14 @@ function readAction({ mode, value, zone, source }: ResetForm): Reading<Action> {
     case 'duration':
       if (parseDuration(value) === null) return { problem: 'A duration has a unit: 90m, 6h, 2d or PT90M.' };
       return { value: { to: { mode, duration: value } } };
-    case 'group':
-      return { value: { to: { mode, group: value, cluster: source || undefined } } };
+    case 'group': {
+      const options = {
+        cluster: source || undefined,
+        topicPrefix: prefix || undefined,
+        rename: rename || undefined,
+      };
+      return { value: { to: { mode, group: value, ...options } } };
+    }
     case 'file':
       return { value: { to: { mode, csv: value } } };
     default:

@@ -1,15 +1,13 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { useCluster } from '@/components/query/cluster';
 import { Field, Input } from '@/components/ui/field';
 import { Segmented } from '@/components/ui/segmented';
 import type { Target } from '@/lib/offsets/plan/request';
 import { isoTime } from '@/lib/text/time';
-import { ClusterSelect } from './cluster-select';
 import { FileInput } from './file-input';
 import type { FormProps } from './form';
-import { GroupInput } from './group-input';
+import { SourceInput } from './source-input';
 import { TimeInput } from './time-input';
 
 const MODE_LABELS: Record<Target['mode'], string> = {
@@ -32,6 +30,9 @@ const PLAIN_FIELDS = {
   shift: { label: 'Offsets to move by', placeholder: '-100', hint: 'On every chosen partition.' },
 };
 
+/** What belongs to one mode, and goes with it. */
+const NO_OPTIONS = { zone: 'UTC', source: '', prefix: '', rename: false, set: [] };
+
 const HOUR_MS = 3_600_000;
 
 /** A time starts as an hour ago, which is quicker to edit than to type. */
@@ -50,7 +51,7 @@ export function TargetPicker({ form, onChange }: FormProps): ReactNode {
         label="Target"
         options={MODE_OPTIONS}
         value={form.mode}
-        onChange={(mode) => onChange({ mode, value: firstValue(mode), zone: 'UTC', source: '', set: [] })}
+        onChange={(mode) => onChange({ mode, value: firstValue(mode), ...NO_OPTIONS })}
       />
       <div className="flex w-full flex-wrap items-start gap-x-3 gap-y-2 empty:hidden">
         <TargetValue form={form} onChange={onChange} />
@@ -60,8 +61,7 @@ export function TargetPicker({ form, onChange }: FormProps): ReactNode {
 }
 
 function TargetValue({ form, onChange }: FormProps): ReactNode {
-  const cluster = useCluster().name;
-  const { mode, value, source } = form;
+  const { mode, value } = form;
   switch (mode) {
     case 'datetime':
       return <TimeInput label="First record at or after" form={form} onChange={onChange} />;
@@ -70,22 +70,7 @@ function TargetValue({ form, onChange }: FormProps): ReactNode {
     case 'file':
       return <FileInput value={value} onChange={(csv) => onChange({ value: csv, set: [] })} />;
     case 'group':
-      return (
-        <>
-          <Field label="Copy the offsets of" className="w-80">
-            <GroupInput
-              cluster={source || cluster}
-              value={value}
-              onChange={(id) => onChange({ value: id, set: [] })}
-            />
-          </Field>
-          <ClusterSelect
-            label="On the cluster"
-            value={source || cluster}
-            onChange={(name) => onChange({ source: name === cluster ? '' : name, set: [] })}
-          />
-        </>
-      );
+      return <SourceInput form={form} onChange={onChange} />;
     case 'duration':
     case 'offset':
     case 'shift':

@@ -102,7 +102,13 @@ describe('the address', () => {
         fc.record({ mode: fc.constant('offset'), offset }),
         fc.record({ mode: fc.constant('shift'), by: fc.integer() }),
         fc.record({ mode: fc.constantFrom('datetime', 'history'), time }),
-        fc.record({ mode: fc.constant('group'), group: id, cluster: topic }),
+        fc.record({
+          mode: fc.constant('group'),
+          group: id,
+          cluster: topic,
+          topicPrefix: topic,
+          rename: fc.constant(true),
+        }),
       ),
     });
     fc.assert(
