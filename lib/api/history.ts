@@ -77,7 +77,7 @@ export const getHistory = {
     groupsLeftOut: z.int(),
     points: z.array(pointSchema),
     gaps: z.array(spanSchema).describe('When offsetscope was not watching'),
-    marks: z.array(markSchema).describe('The newest 200, oldest first'),
+    marks: z.array(markSchema).describe('At most 200, oldest first'),
   }),
 } as const satisfies Endpoint;
 export type HistoryView = ResponseOf<typeof getHistory>;

@@ -1,4 +1,4 @@
-import { deflateSync, inflateSync } from 'node:zlib';
+import { constants, deflateSync, inflateSync } from 'node:zlib';
 import { ByteReader, ByteWriter } from './bytes';
 import { laneOf, NONE, type Column, type Series } from './series';
 
@@ -13,6 +13,11 @@ import { laneOf, NONE, type Column, type Series } from './series';
  */
 const FORMAT = 1;
 
+/** Differences repeat only as runs, where nothing moves, so a search for other matches is wasted time. */
+const COMPRESSION = { strategy: constants.Z_RLE, chunkSize: 4096 };
+
+const scratch = new ByteWriter();
+
 export class BlockWriter {
   readonly #out = new ByteWriter();
 
@@ -22,7 +27,7 @@ export class BlockWriter {
 
   /** A block of one sample takes each cell bare. */
   add(name: string, series: Series<Column | bigint>): void {
-    const out = new ByteWriter();
+    const out = scratch.clear();
     for (const [laneName, lane] of series) {
       out.text(laneName);
       writeNumbers(out, [...lane.keys()]);
@@ -36,10 +41,7 @@ export class BlockWriter {
   }
 
   finish(): Buffer {
-    return Buffer.concat([
-      Uint8Array.of(FORMAT),
-      deflateSync(this.#out.bytes, { level: 4, chunkSize: 4096 }),
-    ]);
+    return Buffer.concat([Uint8Array.of(FORMAT), deflateSync(this.#out.bytes, COMPRESSION)]);
   }
 }
 

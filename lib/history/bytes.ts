@@ -32,7 +32,16 @@ export class ByteWriter {
   }
 
   text(value: string): void {
-    this.section(Buffer.from(value));
+    const length = Buffer.byteLength(value);
+    this.count(length);
+    this.#reserve(length);
+    this.#length += this.#buffer.write(value, this.#length);
+  }
+
+  /** Starts again, in the same memory. */
+  clear(): this {
+    this.#length = 0;
+    return this;
   }
 
   get bytes(): Buffer {

@@ -68,7 +68,7 @@ export class Recorder {
       await deleteHistoryBefore(this.history, now - KEPT_MS);
       await capEvents(this.history, ROUTINE_EVENTS, MOST_ROUTINE_EVENTS);
     }
-    await thinScans(this.history, now);
+    if (turn === 0) await thinScans(this.history, now);
     const shards = Array.from({ length: SHARDS_PER_SCAN }, (_, i) => i * SCANS_PER_ROUND + turn);
     await packShards(this.history, shards, now);
   }

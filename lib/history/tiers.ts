@@ -11,14 +11,15 @@ export const UNPACKED = 0;
 
 /**
  * From the age of `afterMs`, one sample is kept for each `stepMs`, in blocks of about `blockMs`.
- * At a scan every 10 s that is 360 + 300 + 252 + 336 samples: see docs/history.md for their size.
+ * At a scan every 10 s that is 360 + 300 + 168 + 60 + 92 samples: see docs/history.md for their size.
  */
 const EVERY_SCAN = { tier: 1, afterMs: 0, stepMs: 1, blockMs: 10 * MINUTE };
 const TIERS = [
   EVERY_SCAN,
   { tier: 2, afterMs: HOUR, stepMs: MINUTE, blockMs: HOUR },
-  { tier: 3, afterMs: 6 * HOUR, stepMs: 10 * MINUTE, blockMs: 6 * HOUR },
-  { tier: 4, afterMs: 2 * DAY, stepMs: 2 * HOUR, blockMs: 3 * DAY },
+  { tier: 3, afterMs: 6 * HOUR, stepMs: 15 * MINUTE, blockMs: 6 * HOUR },
+  { tier: 4, afterMs: 2 * DAY, stepMs: 2 * HOUR, blockMs: 2 * DAY },
+  { tier: 5, afterMs: 7 * DAY, stepMs: 6 * HOUR, blockMs: 5 * DAY },
 ];
 
 export function tierAtAge(ageMs: number): typeof EVERY_SCAN {

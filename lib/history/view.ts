@@ -3,9 +3,8 @@ import type { Assessment } from '@/lib/offsets/assessment';
 import type { Span } from '@/lib/store/history-scans';
 import type { History } from '@/lib/store/history-tables';
 import { isoTime } from '@/lib/text/time';
-import { compare } from '@/lib/text/words';
 import type { ColumnFilter } from './block';
-import { marksOf, MOST_MARKS } from './marks';
+import { marksOf, marksToShow } from './marks';
 import { choosePeriod, type ChosenScan, type Period } from './period';
 import { project } from './projection';
 import { advancesOf, consumed, produced, ratesOf } from './rates';
@@ -73,10 +72,7 @@ export async function viewHistory(
       groups: groups.flatMap(({ points }) => points[i] ?? []),
     })),
     gaps: gaps.map(isoSpan),
-    marks: groups
-      .flatMap(({ marks }) => marks)
-      .sort((a, b) => compare(a.at, b.at))
-      .slice(-MOST_MARKS),
+    marks: marksToShow(groups.flatMap(({ marks }) => marks)),
   };
 }
 

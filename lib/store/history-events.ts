@@ -39,6 +39,7 @@ export interface EventFilter extends Span {
   /** All groups when left out. */
   group?: string;
   kinds?: readonly string[];
+  except?: readonly string[];
   /** How many to take from the end. */
   newest: number;
 }
@@ -53,6 +54,7 @@ export async function selectEvents({ db, cluster }: History, filter: EventFilter
     .where('at', '<=', filter.to);
   if (filter.group !== undefined) query = query.where('group_id', '=', filter.group);
   if (filter.kinds) query = query.where('kind', 'in', filter.kinds);
+  if (filter.except) query = query.where('kind', 'not in', filter.except);
   const rows = await query.orderBy('at', 'desc').orderBy('kind').limit(filter.newest).execute();
   return rows.reverse().map(({ topic, detail, ...event }) => ({
     ...event,

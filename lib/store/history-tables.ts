@@ -36,16 +36,24 @@ type HistoryTables = {
 
 /** One cluster's part of the store. */
 export interface History {
+  store: Store;
   db: Kysely<HistoryTables>;
   cluster: string;
 }
 
 export function historyOf(store: Store, clusterId: string | null, clusterName: string): History {
-  return { db: store.withTables<HistoryTables>(), cluster: clusterKey(clusterId, clusterName) };
+  return { store, db: store.withTables<HistoryTables>(), cluster: clusterKey(clusterId, clusterName) };
 }
 
-export function atomically<T>({ db, cluster }: History, work: (history: History) => Promise<T>): Promise<T> {
-  return db.transaction().execute((transaction) => work({ db: transaction, cluster }));
+export function atomically<T>(
+  { store, cluster }: History,
+  work: (history: History) => Promise<T>,
+): Promise<T> {
+  return store
+    .transaction()
+    .execute((transaction) =>
+      work({ store: transaction, db: transaction.withTables<HistoryTables>(), cluster }),
+    );
 }
 
 /** Keeps a statement well under every database's limit on parameters. */

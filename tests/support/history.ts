@@ -14,14 +14,20 @@ export const at = (seconds: number) => T0 + seconds * 1000;
 
 interface Options {
   store?: Store;
+  clusterId?: string;
   intervalMs?: number;
   gauge?: LagInTimeGauge;
 }
 
 /** Records made-up scans at made-up times, in a store of its own unless one is given. */
-export async function aRecorder({ store: given, intervalMs = 10_000, gauge }: Options = {}) {
+export async function aRecorder({
+  store: given,
+  clusterId = 'test-cluster',
+  intervalMs = 10_000,
+  gauge,
+}: Options = {}) {
   const store = given ?? (await openStore('', 'memory'));
-  const history = historyOf(store, 'test-cluster', 'default');
+  const history = historyOf(store, clusterId, 'default');
   let recorder = new Recorder(history, intervalMs, gauge);
   return {
     store,
