@@ -2,6 +2,7 @@
 
 import type { ReactNode } from 'react';
 import { GroupHistory } from '@/components/charts/group-history';
+import { ClockStats } from '@/components/clocks/clock-stats';
 import { useCluster } from '@/components/query/cluster';
 import { hasStatus, QueryView } from '@/components/query/query-view';
 import { useApiQuery } from '@/components/query/use-api';
@@ -69,6 +70,7 @@ function Group({ group }: { group: GroupView }): ReactNode {
       <GroupHeader group={group} />
       {group.findings.length > 0 && <FindingList findings={group.findings} ownPage />}
       {group.keepsCommits ? <GroupStats group={group} /> : <WithoutCommits group={group} />}
+      <ClockStats group={group} />
       <Forecasts group={group} actions={source === 'live'} />
       {group.keepsCommits && !group.problem && group.partitions.length === 0 && (
         <Empty title="No partitions are known">

@@ -1,4 +1,5 @@
 import { Ellipsis } from 'lucide-react';
+import { Age } from '@/components/clocks/clock-columns';
 import { Button } from '@/components/ui/button';
 import { Count } from '@/components/ui/count';
 import type { Column } from '@/components/ui/data-table';
@@ -11,6 +12,14 @@ import { Lost, PositionBadge } from './group-labels';
 import { absentCommit, ForecastCell, PartitionRuler } from './partition-forecast';
 
 const OFFSET = { numeric: true, secondary: true } as const;
+
+const OLDEST_UNREAD: Column<PartitionView> = {
+  header: 'Oldest unread',
+  ...OFFSET,
+  width: 120,
+  wrap: true,
+  cell: ({ timeLag }) => <Age value={timeLag} />,
+};
 
 interface ColumnOptions {
   rows: readonly PartitionView[];
@@ -66,6 +75,7 @@ export function partitionColumns({ rows, outlook, onOpen }: ColumnOptions): Colu
     { header: 'End', ...OFFSET, width, cell: ({ end }) => <Count value={end} absent="unknown" /> },
     { header: 'Lost', ...OFFSET, sortKey: 'lost', width, cell: ({ lost }) => <Lost value={lost} /> },
     { header: 'Lag', ...OFFSET, sortKey: 'lag', width, cell: ({ lag }) => <Count value={lag} /> },
+    ...(rows.some(({ timeLag }) => timeLag) ? [OLDEST_UNREAD] : []),
     {
       header: 'Ruler',
       hideHeader: true,

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { LagSparkline } from '@/components/charts/sparkline';
+import { clockColumns } from '@/components/clocks/clock-columns';
 import { kindOf, Lost, PolicyName, StateBadge, lagWidth } from '@/components/group/group-labels';
 import { Badge } from '@/components/ui/badge';
 import { Count } from '@/components/ui/count';
@@ -25,6 +26,15 @@ function WorstFinding({ group: { findings } }: { group: GroupSummary }): ReactNo
   );
 }
 
+/** It gives way to the clocks, where there are any. */
+const READS: Column<GroupSummary> = {
+  header: 'Reads',
+  width: 130,
+  grow: true,
+  secondary: true,
+  cell: ({ topics }) => <span className="text-muted">{listed(topics, 2)}</span>,
+};
+
 const SPARKLINE: Column<GroupSummary> = {
   header: 'Lag, last hour',
   width: 150,
@@ -33,6 +43,7 @@ const SPARKLINE: Column<GroupSummary> = {
 };
 
 export function groupColumns(groups: readonly GroupSummary[], withHistory: boolean): Column<GroupSummary>[] {
+  const clocks = clockColumns(groups);
   return [
     { header: 'Group', sortKey: 'id', width: 150, grow: true, cell: ({ id }) => <GroupLink id={id} /> },
     { header: 'Finding', width: 180, secondary: true, cell: (group) => <WorstFinding group={group} /> },
@@ -43,21 +54,19 @@ export function groupColumns(groups: readonly GroupSummary[], withHistory: boole
       secondary: true,
       cell: ({ state, members }) => <StateBadge state={state} members={members.length} />,
     },
-    {
-      header: 'Reads',
-      width: 130,
-      grow: true,
-      secondary: true,
-      cell: (group) => (
-        <span className="text-muted">{group.keepsCommits ? listed(group.topics, 2) : kindOf(group)}</span>
-      ),
-    },
+    ...(clocks.length === 0 ? [READS] : []),
     {
       header: 'Policy',
       sortKey: 'policy',
-      width: 130,
+      width: 150,
       secondary: true,
-      cell: ({ keepsCommits, policy }) => keepsCommits && <PolicyName policy={policy} />,
+      wrap: true,
+      cell: (group) =>
+        group.keepsCommits ? (
+          <PolicyName policy={group.policy} />
+        ) : (
+          <span className="text-xs text-muted">{kindOf(group)}</span>
+        ),
     },
     {
       header: 'Lost',
@@ -73,6 +82,7 @@ export function groupColumns(groups: readonly GroupSummary[], withHistory: boole
       width: lagWidth(groups),
       cell: ({ lag, partial }) => <Count value={lag} partial={partial} />,
     },
+    ...clocks,
     ...(withHistory ? [SPARKLINE] : []),
   ];
 }
