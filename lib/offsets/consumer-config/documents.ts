@@ -22,7 +22,8 @@ type Pair = readonly [key: string, value: string];
 /** `'group.id': 'billing'` in Python, Go or JSON, and `put("group.id", "billing")` in Java or Rust. */
 const QUOTED_PAIR = /["']([\w.]{1,100})["'] *[:,] *("[^"\n]*"|'[^'\n]*'|[\w.$]+)/g;
 const QUOTED_KAFKA_KEY = /["'](?:group\.id|auto\.offset\.reset|bootstrap\.servers)["'] *[:,]/;
-const NESTING = /^[ \t]*[\w.-]+:[ \t]*$/m;
+const NESTING = /^[ \t]*[\w.-]+:(?:[ \t]+[&#].*|[ \t]*)$/m;
+const FIRST_YAML_LINE = /^[ \t]*(?:[\w.-]+:(?:\s|$)|[{"']|---)/m;
 
 /** No message quotes the text, which may hold secrets. */
 export function badPaste(message: string): Failure {
@@ -83,8 +84,11 @@ function yamlDocuments(text: string): Pair[][] {
     uniqueKeys: false,
     logLevel: 'error',
   } as const;
+  // A title or a prompt above the file is blanked, so that line numbers stay true.
+  const start = Math.max(text.search(FIRST_YAML_LINE), 0);
   // Maven's `@project.version@` is filled in before Spring reads the file.
-  return parseAllDocuments(text.replace(/: @[\w.-]+@/g, ': ${}'), options).map((document) => {
+  const yaml = text.slice(0, start).replace(/./g, '') + text.slice(start).replace(/: @[\w.-]+@/g, ': ${}');
+  return parseAllDocuments(yaml, options).map((document) => {
     const [error] = document.errors;
     if (error) {
       const cause = error.code === 'TAB_AS_INDENT' ? 'is indented with a tab' : 'is not valid';
