@@ -93,7 +93,7 @@ async function probe({ kafka }: Scene, { topic, partition, release }: State): Pr
 
 function expectation(
   forecast: ForecastJson | undefined,
-  { records, firstRecent }: State,
+  { records, firstRecent, release }: State,
   probe: number,
 ): string {
   switch (forecast?.action) {
@@ -101,7 +101,8 @@ function expectation(
     case 'reset':
       return String([...records, probe].find((offset) => offset >= Number(forecast.startsAt)));
     case 'wait':
-      return forecast.stalled ? 'stalls' : String(firstRecent ?? probe + 1);
+      // A transaction's marker bears the time of its commit, so it ends the wait just before the old record.
+      return forecast.stalled ? 'stalls' : String(firstRecent ?? (release ? probe : probe + 1));
     case 'fail':
       return forecast.error!;
     default:

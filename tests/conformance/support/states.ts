@@ -124,6 +124,17 @@ function openTransaction(kafka: KafkaFixture) {
   });
 }
 
+function oldTransaction(kafka: KafkaFixture) {
+  return alike(
+    kafka,
+    { 'Transaction of old records open from 0 to 3; no commit': undefined },
+    async (topic) => {
+      const { commit } = await kafka.openTransaction(topic, 4, { timestamp: old() });
+      return { records: range(0, 4), release: commit };
+    },
+  );
+}
+
 function afterRetention(kafka: KafkaFixture) {
   const write = async (topic: string) => {
     await fill(kafka, topic, 20, 0);
@@ -143,6 +154,7 @@ export async function fixedStates(kafka: KafkaFixture): Promise<State[]> {
     emptied,
     compacted,
     openTransaction,
+    oldTransaction,
     afterRetention,
   ];
   return (await Promise.all(makers.map((make) => make(kafka)))).flat();
