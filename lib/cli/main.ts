@@ -3,8 +3,11 @@ import { Failure } from '@/lib/errors';
 import { version } from '@/package.json';
 import { checkCommand } from './commands/check';
 import { describeCommand } from './commands/describe';
+import { resetCommand } from './commands/reset';
+import { auditCommand } from './commands/reset-audit';
 import { serveCommand } from './commands/serve';
 import { snapshotCommand } from './commands/snapshot';
+import { cancelCommand, undoCommand } from './commands/undo';
 import { EXIT, EXIT_FOR_FAILURE } from './exit-status';
 import { tell } from './output';
 
@@ -14,7 +17,16 @@ const program = new Command('offsetscope')
   .showHelpAfterError('Add --help to see the flags.')
   .exitOverride();
 
-for (const command of [serveCommand(), describeCommand(), snapshotCommand(), checkCommand()]) {
+for (const command of [
+  serveCommand(),
+  describeCommand(),
+  snapshotCommand(),
+  checkCommand(),
+  resetCommand(),
+  undoCommand(),
+  cancelCommand(),
+  auditCommand(),
+]) {
   program.addCommand(command.copyInheritedSettings(program));
 }
 
