@@ -19,12 +19,14 @@ const ENDS_AS_A_ROW = /[,;\t]\d+[,;\t]\d+$/;
 
 /** The comma comes late because it also groups digits, and the space because ids may hold one. */
 const DELIMITERS = ['\t', ';', '|', ',', ' '];
+const AS_KAFKA_WRITES_IT = /,(?!\d+,)[\w.-]{1,249},\d+,\d+$/;
 const LINES_SAMPLED = 50;
 const LONGEST_LINE = 64 * 1024;
 
 /** The delimiter that most often stands on both sides of a partition's number. */
 function delimiterOf(lines: readonly string[]): string {
   const sample = lines.filter((line) => /\d/.test(line)).slice(0, LINES_SAMPLED);
+  if (sample.every((line) => AS_KAFKA_WRITES_IT.test(line))) return ',';
   const scores = DELIMITERS.map((delimiter) => {
     const hasNumber = (line: string): boolean => {
       const cells = line.trim().split(delimiter);

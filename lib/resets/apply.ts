@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '@/lib/errors';
-import { failed, warning, withChecks } from '@/lib/offsets/plan/checks';
+import { failed, pending, warning, withChecks } from '@/lib/offsets/plan/checks';
+import { HAS_MEMBERS } from '@/lib/offsets/plan/group-checks';
 import type { Check, Plan } from '@/lib/offsets/plan/plan';
 import type { PlanRecord } from '@/lib/offsets/plan/record';
 import { badRequest } from '@/lib/offsets/plan/scope';
@@ -21,6 +22,8 @@ const LONGEST_DEADLINE_MS = 24 * 3_600_000;
 
 /** Long enough for the plan before to finish, or for the lease of a dead process to run out. */
 export const LOCK_PATIENCE_MS = 60_000;
+
+export const OLD_GROUP_REMAINS = 'old-group-remains';
 
 export interface Order {
   user: string;
@@ -116,11 +119,9 @@ async function attempt(desk: Desk, save: Save, record: PlanRecord, order: Order)
 export function waiting(record: PlanRecord): PlanRecord {
   const checks = record.plan.checks.map((check): Check => {
     if (!passesOnStopping(check.code)) return check;
-    return {
-      ...check,
-      status: 'pending',
-      detail: check.detail.replace(/, or apply this when the group stops| Preview it again\./, ''),
-    };
+    return check.code === HAS_MEMBERS
+      ? { ...check, status: 'pending' }
+      : pending('quiet', 'Nothing is committing', 'The commits are moving, and have to stand still first.');
   });
   return { ...record, plan: withChecks({ ...record.plan, canWait: false }, checks) };
 }
@@ -191,5 +192,3 @@ export async function finishRename(desk: Desk, plan: Plan): Promise<Plan> {
     return finished;
   });
 }
-
-export const OLD_GROUP_REMAINS = 'old-group-remains';

@@ -28,6 +28,8 @@ async function concluded(
   answers: Answers,
   reading: Reading,
 ): Promise<[PlanRecord, ...PlanRecord[]]> {
+  const [unread] = reading.group?.unreadCommits ?? [];
+  if (unread) throw new Failure('unreachable', 'commit-unreadable', unread.problem.message);
   const { quietPeriod, secondLook = quietPeriod } = requireLive(desk.cluster).config.guards;
   const settled = { ...settle(record.plan, answers, reading), finishedAt: isoTime(reading.at) };
   const plan = scheduleSecondLook(settled, reading.at + secondLook);

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import type { Plan } from '@/lib/offsets/plan/plan';
 import { toJson } from '@/lib/text/escapes';
+import { clusterKey } from './cluster-key';
 
 export type GroupPlace = Pick<Plan, 'cluster' | 'clusterId' | 'group'>;
 
-/** One Kafka cluster may go by several names, and one name, such as `default`, stand for several. */
 export function clusterKeyOf({ cluster, clusterId }: Pick<Plan, 'cluster' | 'clusterId'>): string {
-  return clusterId ?? `name:${cluster}`;
+  return clusterKey(clusterId, cluster);
 }
 
 /** Hashed, since an id may be too long to index, or hold what a database's text cannot. */

@@ -60,7 +60,7 @@ export function memberCheck(plan: Plan, { group }: Reading, past: GroupPast): Ch
   }
   if (group?.members.length) {
     const title = `The group has ${counted(group.members.length, 'member')}`;
-    return failed(HAS_MEMBERS, title, `Stop ${membersText(group)}, or apply this when the group stops.`);
+    return failed(HAS_MEMBERS, title, `Stop ${membersText(group)}.`);
   }
   const { empty } = past;
   const since =

@@ -1,0 +1,99 @@
+import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { KafkaFixture } from '../support/kafka';
+import { startSecuredKafka, type SecuredKafka } from '../support/kafka-secured';
+import { cliJson, configFile, runCli, scratchDir } from '../support/offsetscope';
+import { codes, MINUTE, offsetsOf, seedGroup, seedTopic, T0, writableConfig } from '../support/resets';
+
+const bootstrap = inject('bootstrap');
+const elsewhere = new KafkaFixture(bootstrap);
+const dataDir = scratchDir();
+let secured: SecuredKafka;
+
+function as(user: string) {
+  const cluster = {
+    name: 'default',
+    ...secured.connectionOf(user),
+    allowWrites: true,
+    guards: { quietPeriod: '200ms' },
+  };
+  return ['--config', configFile({ clusters: [cluster], dataDir })];
+}
+
+beforeAll(async () => {
+  secured = await startSecuredKafka(['alice']);
+});
+afterAll(() => Promise.all([secured?.stop(), elsewhere.close()]));
+
+test('an ACL that denies one topic gives a partial result, which undo repairs without Delete', async () => {
+  const kafka = secured.fixture;
+  const [open, denied] = [await seedTopic(kafka, { partitions: 2 }), await seedTopic(kafka)];
+  const group = await seedGroup(kafka, open, [50]);
+  await seedGroup(kafka, denied, [7], group);
+  await secured.allow('alice', { group }, 'READ');
+  await secured.allow('alice', { topic: open }, 'READ');
+  await secured.allow('alice', { topic: denied }, 'DESCRIBE');
+
+  const line = ['reset', ...as('alice'), '--group', group, '--topic', open, '--topic', denied, '--to-latest'];
+  const { exitCode, stdout } = await runCli([...line, '--execute', '--json']);
+  const plan = JSON.parse(stdout);
+  expect([exitCode, plan.status]).toEqual([1, 'partial']);
+  expect(plan.changes).toContainEqual(
+    expect.objectContaining({
+      topic: denied,
+      result: 'not-written',
+      readBack: '7',
+      error: expect.stringContaining('TOPIC_AUTHORIZATION_FAILED'),
+    }),
+  );
+  expect(await kafka.committedOffsets(group)).toEqual({
+    [`${open}-0`]: 100n,
+    [`${open}-1`]: 100n,
+    [`${denied}-0`]: 7n,
+  });
+
+  const onOtherCluster = await runCli([
+    'undo',
+    plan.id,
+    '--config',
+    writableConfig(bootstrap, {}, { dataDir }),
+    '--execute',
+  ]);
+  expect(onOtherCluster).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('mean nothing here') });
+
+  expect((await cliJson(['undo', plan.id, ...as('alice'), '--execute'])).status).toBe('applied');
+  expect(await kafka.committedOffsets(group)).toEqual({
+    [`${open}-0`]: 50n,
+    [`${open}-1`]: -1n,
+    [`${denied}-0`]: 7n,
+  });
+});
+
+test('a group is copied from another cluster by record time', async () => {
+  const topic = await seedTopic(elsewhere);
+  const group = await seedGroup(elsewhere, topic, [40]);
+  await secured.fixture.tool('topics', '--create', '--topic', topic, '--config', 'retention.ms=-1');
+  await secured.fixture.produce(topic, 50, { timestamp: (index) => T0 + (index + 25) * MINUTE });
+  const plan = await cliJson([
+    'reset',
+    ...as('admin'),
+    '--group',
+    group,
+    '--create-group',
+    '--to-group',
+    group,
+    '--source-bootstrap-server',
+    bootstrap,
+    '--execute',
+  ]);
+  expect(codes(plan.warnings)).toContain('approximate');
+  expect(await offsetsOf(secured.fixture, group)).toEqual([15]);
+});
+
+test('all groups are previewed one by one, with what each loses', async () => {
+  const topic = await seedTopic(secured.fixture);
+  const group = await seedGroup(secured.fixture, topic, [30]);
+  const { plans } = await cliJson(['reset', ...as('admin'), '--all-groups', '--all-topics', '--to-latest']);
+  expect(plans).toContainEqual(
+    expect.objectContaining({ group, status: 'preview', totals: expect.objectContaining({ skips: '70' }) }),
+  );
+});

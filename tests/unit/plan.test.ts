@@ -1,0 +1,124 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { distances } from '@/lib/offsets/plan/changes';
+import { expiryCheck, habitChecks } from '@/lib/offsets/plan/group-checks';
+import type { Plan } from '@/lib/offsets/plan/plan';
+import { asIntent, settle } from '@/lib/offsets/plan/read-back';
+import { readingOf } from '@/lib/offsets/plan/record';
+import { planRequestSchema, type PlanRequestInput } from '@/lib/offsets/plan/request';
+import { scopeOf } from '@/lib/offsets/plan/scope';
+import { lookAgain, scheduleSecondLook } from '@/lib/offsets/plan/second-look';
+import { resolveTargets } from '@/lib/offsets/plan/targets';
+import { UNDECLARED } from '@/lib/offsets/profile';
+import type { GroupState } from '@/lib/offsets/snapshot';
+import { aGroup, aMember, aSnapshot, aTopic } from '../support/snapshots';
+
+const HOUR = 3_600_000;
+const NOW = Date.UTC(2026, 2, 4, 9);
+const NO_PAST = { empty: null, observed: null, loneCommitAt: null };
+
+function reading(
+  commit: number | null,
+  group: Partial<GroupState> = {},
+  topic = aTopic('orders', [[0, 100]]),
+) {
+  return readingOf(aSnapshot([topic], [aGroup('g', { orders: [commit] }, group)]), 'g', NOW);
+}
+
+function resolve(now: ReturnType<typeof reading>, to: PlanRequestInput['to']) {
+  const request = planRequestSchema.parse({ group: 'g', topics: [{ topic: 'orders' }], to });
+  return resolveTargets(request, scopeOf(request, now).partitions, now, new Map());
+}
+
+function intent(from: number | null, offset: number) {
+  const { changes } = resolve(reading(from), { mode: 'offset', offset });
+  return asIntent({ kind: 'reset', changes, checks: [] } as unknown as Plan);
+}
+
+test('skips and replays count the retained offsets between the commits', () => {
+  const offset = fc.integer({ min: 0, max: 30 });
+  fc.assert(
+    fc.property(fc.option(offset), fc.tuple(offset, offset, offset), (from, three) => {
+      const [start, to, end] = three.sort((a, b) => a - b);
+      const retained = Array.from({ length: end - start }, (_, index) => start + index);
+      const count = (is: (record: number) => boolean) => BigInt(retained.filter(is).length);
+      const log = aTopic('orders', [[start, end]]).partitions[0];
+      expect(distances(from === null ? null : BigInt(from), BigInt(to), log)).toMatchObject({
+        skips: count((record) => record >= (from ?? 0) && record < to),
+        replays: count((record) => record < (from ?? 0) && record >= to),
+        reads: count((record) => record >= to),
+      });
+    }),
+    { seed: 1, numRuns: 500 },
+  );
+});
+
+test('a partition without a leader gets no target, and blocks the plan', () => {
+  const topic = aTopic('orders', [[0, 100], { problem: { code: 'no-leader', message: 'No leader.' } }]);
+  const { changes, remarks } = resolve(reading(5, {}, topic), { mode: 'latest' });
+  expect(changes).toMatchObject([{ partition: 0, to: 100n }]);
+  expect(remarks).toMatchObject([{ code: 'partition-unreadable', status: 'failed' }]);
+});
+
+test('an empty log is explained', () => {
+  const { changes } = resolve(reading(50, {}, aTopic('orders', [[50, 50]])), { mode: 'earliest' });
+  expect(changes[0]!.notes.map(({ code }) => code)).toContain('empty-log');
+});
+
+test('a plan takes 100,000 partitions and no more', () => {
+  const sized = (count: number) => reading(5, {}, aTopic('orders', Array(count).fill([0, 100])));
+  expect(resolve(sized(100_000), { mode: 'latest' }).changes).toHaveLength(100_000);
+  expect(() => resolve(sized(100_001), { mode: 'latest' })).toThrow('at most 100,000 partitions');
+});
+
+describe('a write from 50 to 80', () => {
+  test.each([
+    ['no answer', undefined, 80, 'applied', 'written'],
+    ['no answer', undefined, 50, 'refused', 'not-written'],
+    ['no answer', undefined, 60, 'partial', 'unknown'],
+    ['success', null, 50, 'partial', 'written'],
+    ['a refusal', { message: 'No.' }, 80, 'refused', 'not-written'],
+  ])('with %s (%j) and then %d is %s', (_, answer, now, status, result) => {
+    const answers = new Map(answer === undefined ? [] : [['orders-0', answer]]);
+    expect(settle(intent(50, 80), answers, reading(now))).toMatchObject({ status, changes: [{ result }] });
+  });
+
+  test('that arrives after its read-back is found by the second look', () => {
+    const plan = scheduleSecondLook(settle(intent(50, 80), new Map(), reading(50)), NOW);
+    expect(lookAgain(plan, reading(80))).toMatchObject({ status: 'applied', canUndo: true, blockers: [] });
+  });
+});
+
+test.each([
+  [50, 80, 80, false, 'intact'],
+  [50, 80, 55, false, 'overwritten'],
+  [50, 80, 90, true, 'consuming'],
+  [50, 10, 50, false, 'overwritten'],
+  [50, 10, 50, true, 'consuming'],
+  [50, 10, 30, false, 'consuming'],
+  [50, 10, null, false, 'overwritten'],
+])('a reset from %d to %d, then at %s, members %s: %s', (from, to, now, live, status) => {
+  const plan = scheduleSecondLook(settle(intent(from, to), new Map(), reading(to)), NOW);
+  expect(lookAgain(plan, reading(now, { members: live ? [aMember('m')] : [] })).secondLook?.status).toBe(
+    status,
+  );
+});
+
+test.each([
+  ['a classic group, Empty for 6 d 23 h', {}, 167, 'warning'],
+  ['a classic group, Empty for an hour', {}, 1, 'passed'],
+  ['a classic group with no history', {}, null, 'warning'],
+  ['a group that never had members', { protocolType: '' }, 167, 'passed'],
+  ['a KIP-848 group', { type: 'consumer' as const }, 167, 'passed'],
+])('offset expiry of %s', (_, group, hours, status) => {
+  const empty =
+    hours === null ? null : { since: NOW - hours * HOUR, notBefore: NOW - hours * HOUR, hasGaps: false };
+  expect(expiryCheck(reading(5, group), UNDECLARED, { ...NO_PAST, empty }).status).toBe(status);
+});
+
+test('a group declared as Flink is warned that checkpoints decide', () => {
+  expect(habitChecks({ ...UNDECLARED, client: 'flink' }, NO_PAST)).toMatchObject([
+    { code: 'checkpoints-decide' },
+  ]);
+  expect(habitChecks({ ...UNDECLARED, client: 'java' }, NO_PAST)).toEqual([]);
+});
