@@ -51,7 +51,7 @@ const GROUP_COLUMN: Column<ProfileChange> = {
 };
 
 const COLUMNS: Column<ProfileChange>[] = [
-  { header: 'When', width: 200, cell: ({ at }) => <Time value={at} /> },
+  { header: 'When', width: 224, cell: ({ at }) => <Time value={at} /> },
   { header: 'Who', width: 150, wrap: true, cell: ({ user }) => <Name>{user}</Name> },
   { header: 'Change', width: 260, grow: true, wrap: true, cell: (change) => <Differences change={change} /> },
 ];

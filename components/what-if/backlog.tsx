@@ -33,7 +33,7 @@ export function BacklogStats({ backlog }: { backlog: Backlog }): ReactNode {
 }
 
 const TOPIC_COLUMNS: Column<Backlog['topics'][number]>[] = [
-  { header: 'Topic', width: 110, grow: true, cell: ({ topic }) => <TopicLink name={topic} /> },
+  { header: 'Topic', width: 90, grow: true, cell: ({ topic }) => <TopicLink name={topic} /> },
   {
     header: 'Partitions',
     width: 100,
@@ -43,11 +43,11 @@ const TOPIC_COLUMNS: Column<Backlog['topics'][number]>[] = [
   },
   {
     header: 'Records',
-    width: 130,
+    width: 110,
     numeric: true,
     cell: (row) => <Count value={row.records} partial={row.partial} />,
   },
-  { header: 'Estimated size', width: 140, numeric: true, cell: (row) => estimate(row.estimatedBytes) },
+  { header: 'Estimated size', width: 136, numeric: true, cell: (row) => estimate(row.estimatedBytes) },
 ];
 
 export function BacklogByTopic({ backlog }: { backlog: Backlog }): ReactNode {
@@ -62,10 +62,10 @@ function harm(records: bigint): ReactNode {
   return <Count value={records} className={records > 0n ? 'font-medium text-warning' : undefined} />;
 }
 
-const NUMBER = { width: 130, numeric: true } as const;
+const NUMBER = { width: 128, numeric: true } as const;
 
 const EFFECT_COLUMNS: Column<Effect>[] = [
-  { header: 'Policy', width: 90, grow: true, cell: ({ policy }) => <b className="font-medium">{policy}</b> },
+  { header: 'Policy', width: 80, grow: true, cell: ({ policy }) => <b className="font-medium">{policy}</b> },
   { header: 'Processes again', ...NUMBER, cell: ({ repeats }) => harm(repeats) },
   { header: 'Never processes', ...NUMBER, cell: ({ misses }) => harm(misses) },
   { header: 'Reads in all', ...NUMBER, secondary: true, cell: ({ reads }) => <Count value={reads} /> },
@@ -81,7 +81,14 @@ const EFFECT_COLUMNS: Column<Effect>[] = [
 /** A forecast counts from the log start; what hurts is how far that is from where the group had got to. */
 export function Effects({ effects }: { effects: readonly Effect[] }): ReactNode {
   return (
-    <Section title="Against what it has committed">
+    <Section
+      title="Against what it has committed"
+      controls={
+        <span className="text-xs text-muted">
+          The cards below count from the oldest record, processed or not.
+        </span>
+      }
+    >
       <DataTable
         label="Repeated and missed records"
         columns={EFFECT_COLUMNS}

@@ -1,5 +1,6 @@
 'use client';
 
+import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { FIELD_LABELS, FIELD_OPTIONS } from '@/components/profile/field-words';
 import { OptionSelect } from '@/components/profile/option-select';
@@ -65,7 +66,12 @@ export function QuestionForm({ typed, errors, onChange }: QuestionFormProps): Re
           onChange={(next) => onChange({ scenario: next, topics: '', pattern: '', records: '' })}
         />
       </div>
-      <div className="grid gap-3 sm:grid-cols-2 lg:grid-cols-3">
+      <div
+        className={clsx(
+          'grid gap-3 sm:grid-cols-2',
+          scenario === 'commits-expire' ? 'lg:grid-cols-4' : 'lg:grid-cols-3',
+        )}
+      >
         {isNew ? (
           <>
             {topics('Topics', 'With commas between them')}
@@ -88,7 +94,7 @@ export function QuestionForm({ typed, errors, onChange }: QuestionFormProps): Re
           text('records', 'Records', 'Written before the group notices', formatCount(DEFAULT_RECORDS))}
         {select('client')}
         {select('isolation')}
-        {text('policy', 'Policy', 'Optional: to put one first, or to try by_duration:PT1H')}
+        {text('policy', 'Policy', 'Optional: one to try, such as by_duration:PT1H')}
       </div>
     </Card>
   );

@@ -9,12 +9,25 @@ import type { Subject } from '../subject';
 /** After this long, two groups that both commit are taken to be meant. */
 const NEW_FOR_MS = 7 * 86_400_000;
 
-const indexes = new WeakMap<Snapshot['groups'], LookAlikes>();
+/** By cluster. Its ids seldom change from scan to scan, and the index lasts until they do. */
+const indexes = new Map<
+  string | null,
+  { groups: WeakRef<Snapshot['groups']>; ids: string[]; index: LookAlikes }
+>();
 
-function lookAlikesOf({ group, snapshot: { groups } }: Subject): GroupState[] {
-  const index = indexes.get(groups) ?? new LookAlikes(groups.keys());
-  indexes.set(groups, index);
-  return index.of(group.id).flatMap((id) => groups.get(id) ?? []);
+function indexOf({ clusterId, groups }: Snapshot): LookAlikes {
+  const last = indexes.get(clusterId);
+  if (last?.groups.deref() === groups) return last.index;
+  const same = last?.ids.length === groups.size && last.ids.every((id) => groups.has(id));
+  const index = same ? last.index : new LookAlikes(groups.keys());
+  indexes.set(clusterId, { groups: new WeakRef(groups), ids: [...groups.keys()], index });
+  return index;
+}
+
+function lookAlikesOf({ group, snapshot }: Subject): GroupState[] {
+  return indexOf(snapshot)
+    .of(group.id)
+    .flatMap((id) => snapshot.groups.get(id) ?? []);
 }
 
 /** How much suggests that this group is the mistake and the other the original; null if nothing does. */

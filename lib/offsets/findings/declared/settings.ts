@@ -28,7 +28,7 @@ export function patternWithLatest(subject: Subject): Finding | null {
       null,
     ),
     action: {
-      label: 'See a new topic',
+      label: 'What if one is added',
       page: '/what-if',
       params: { scenario: 'topic-added', group: group.id },
     },
@@ -65,7 +65,7 @@ export function commitsExpireInDowntime(subject: Subject): Finding | null {
     detail: `After that it ${afterExpiry(subject)}. Raise offsets.retention.minutes to ${Math.ceil(downtime / 60_000)} or more.`,
     evidence: evidenceOf(rows, null),
     action: {
-      label: 'See an expiry',
+      label: 'What if they expire',
       page: '/what-if',
       params: { scenario: 'commits-expire', group: group.id },
     },
