@@ -11,7 +11,7 @@ const services = [
   'history',
   'holds',
   'metrics',
-  'profiles',
+  'profiles', 'records',
   'resets',
   'runtime',
 ];

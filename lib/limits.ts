@@ -7,6 +7,10 @@ export const LIMITS = {
   kafkaResponseBytes: 256 * MB,
   decompressedBatchBytes: 64 * MB,
   planPartitions: 100_000,
+  pastedPartitions: 500_000,
+  recordShownBytes: 1 * MB,
+  recordPageBytes: 16 * MB,
+  cursorLength: 12_000,
   pageRows: 1_000,
   patternLength: 1_000,
 } as const;
