@@ -9,6 +9,7 @@ import { ButtonLink, GroupLink } from '@/components/ui/links';
 import { SEVERITY_TONE } from '@/components/ui/tone';
 import { findingKey } from '@/lib/offsets/findings/finding';
 import { partitionName } from '@/lib/offsets/snapshot';
+import { printable } from '@/lib/text/escapes';
 import { HoldButton, HoldNote } from './hold';
 import type { ListedFinding } from './use-findings';
 
@@ -54,9 +55,9 @@ function FindingRow({ finding, ownPage }: { finding: ListedFinding; ownPage?: bo
         <p>
           {cluster && <span className="text-muted">{cluster} › </span>}
           <GroupLink id={group} className="font-semibold" />
-          {message.startsWith(group) ? message.slice(group.length) : `: ${message}`}
+          {printable(message.startsWith(group) ? message.slice(group.length) : `: ${message}`)}
         </p>
-        <p className="text-xs text-muted">{detail}</p>
+        <p className="text-xs text-muted">{printable(detail)}</p>
         {hold && <HoldNote hold={hold} />}
       </div>
       {!ownPage && partition && (
