@@ -13,8 +13,8 @@ export interface OffsetsFile {
   toolError: string | null;
 }
 
-/** What Kafka's tool and its logger print around the rows, a comment, and Excel's hint of the separator. */
-const NOISE = /^"?(?:(?:warn|warning|error|note|slf4j(?:\(\w\))?):|\[\d{4}-\d\d-\d\d |#|sep=.\s*$)/i;
+/** What Kafka's tool and its logger print around the rows, a comment, a code fence, and Excel's hint of the separator. */
+const NOISE = /^"?(?:(?:warn|warning|error|note|slf4j(?:\(\w\))?):|\[\d{4}-\d\d-\d\d |#|```|sep=.\s*$)/i;
 const ENDS_AS_A_ROW = /[,;\t]\d+[,;\t]\d+$/;
 
 /** The comma comes late because it also groups digits, and the space because ids may hold one. */
@@ -110,6 +110,15 @@ export function rowsFor({ groups, toolError }: OffsetsFile, group: string): Offs
     'bad-input',
     'bad-csv',
     toolError ? `${found} The export had failed: ${toolError}` : found,
+  );
+}
+
+/** Rows that count as another group's, although its id differs only as a slip of the hand would make it. */
+export function nearlyFor({ groups }: OffsetsFile, group: string): OffsetRow[] {
+  const folded = (id: string): string => id.normalize('NFKC').toLowerCase().trim().replace(/\.$/, '');
+  const wanted = folded(group);
+  return [...groups].flatMap(([id, rows]) =>
+    id !== null && id !== group && folded(id) === wanted ? [...rows.values()] : [],
   );
 }
 

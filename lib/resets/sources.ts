@@ -1,6 +1,6 @@
 import { Failure } from '@/lib/errors';
 import { parseInstant } from '@/lib/formats/instant';
-import { parseOffsetsFile, rowsFor, type OffsetsFile } from '@/lib/formats/offsets-csv';
+import { nearlyFor, parseOffsetsFile, rowsFor, type OffsetsFile } from '@/lib/formats/offsets-csv';
 import { commitsAt } from '@/lib/history/lookups';
 import { about, failed, passed, warning } from '@/lib/offsets/plan/checks';
 import type { Check } from '@/lib/offsets/plan/plan';
@@ -83,13 +83,21 @@ export async function fileSource(
   request: PlanRequest,
   file: OffsetsFile | string,
 ): Promise<Source> {
-  const rows = rowsFor(typeof file === 'string' ? parseOffsetsFile(file) : file, request.group);
+  const parsed = typeof file === 'string' ? parseOffsetsFile(file) : file;
+  const rows = rowsFor(parsed, request.group);
   const reading = await readWith(desk, request, rows);
   for (const row of rows) {
     const absence = absenceOf(reading.snapshot, row);
     if (absence) throw new Failure(absence.kind, absence.code, `Line ${row.line}: ${absence.message}`);
   }
-  return givenOffsets(reading, rows);
+  const remarks = about(nearlyFor(parsed, request.group), (names, { line, group }) =>
+    warning(
+      'similar-group',
+      'Rows for a similar group are left out',
+      `Line ${line} names "${group}", which is another id, so it does not move ${names}.`,
+    ),
+  );
+  return { ...givenOffsets(reading, rows), remarks: () => remarks };
 }
 
 export async function historySource(

@@ -30,7 +30,7 @@ const undo = ({ id }: Plan) => server.api(undoPlan, { cluster, id });
 const audit = async (query: object) => (await server.api(listAudit, { cluster, query })).entries;
 const all = (group: string, to: PlanRequestInput['to']): PlanRequestInput => ({ group, allTopics: true, to });
 const untilStatus = (plan: Plan, status: string) =>
-  expect.poll(async () => (await get(plan)).status).toBe(status);
+  eventually(async () => expect((await get(plan)).status).toBe(status));
 const idleMember = (group: string) => kafka.startConsumer(group, [topic], { autoCommit: false });
 
 async function expectRefusal(plan: Plan, code: string, body: object = {}) {
@@ -78,7 +78,7 @@ describe.concurrent('a plan', () => {
       [`${topic}-1`]: 50n,
       [`${topic}-2`]: 100n,
     });
-    await expect.poll(async () => (await get(plan)).secondLook?.status).toBe('intact');
+    await eventually(async () => expect((await get(plan)).secondLook?.status).toBe('intact'));
     expect(codes((await preview(all(group, { mode: 'latest' }))).warnings)).toContain('offsets-expire');
   });
 
@@ -170,6 +170,15 @@ describe.concurrent('a plan', () => {
     );
     await reset({ group, action: 'delete-offsets', topics: [{ topic: leftover }] });
     expect((await kafka.commits(group)).map((commit) => commit.topic)).toEqual([topic, topic, topic]);
+  });
+
+  test('that is too large for one batch of the coordinator is written in several', async () => {
+    const wide = await kafka.createTopic('wide', { partitions: 130 });
+    const group = uniqueName('g'.repeat(9000));
+    const plan = await reset({ group, createGroup: true, topics: [{ topic: wide }], to: { mode: 'latest' } });
+    expect([plan.status, await offsetsOf(kafka, group)]).toEqual(['applied', Array(130).fill(0)]);
+    await apply(await undo(plan));
+    expect(await offsetsOf(kafka, group)).toEqual([]);
   });
 
   test('then its undo leave any state as it was', async () => {

@@ -62,6 +62,7 @@ describe.concurrent('the reset command', () => {
     const group = await seedGroup(kafka, busy, [0]);
     const assign = [{ topic: busy, partition: 0 }];
     await java.start({ group, assign, autoCommit: true, config: { 'auto.commit.interval.ms': '100' } });
+    await eventually(async () => expect(await offsetsOf(kafka, group)).toEqual([100]));
     let result: Awaited<ReturnType<typeof runCli>> | undefined;
     void runCli([...toLatest(group), ...byFlags, '--execute']).then((done) => (result = done));
     await eventually(async () => (await kafka.produce(busy, 1), result !== undefined));
@@ -157,7 +158,7 @@ describe.concurrent('the reset command', () => {
       await eventually(() => preview({ group, to: { mode: 'history', time } }));
       await seedGroup(kafka, topic, [90], group);
       const warnings = async () => codes((await preview({ group, to: { mode: 'history', time } })).warnings);
-      await expect.poll(warnings).toContain('recent-commits');
+      await eventually(async () => expect(await warnings()).toContain('recent-commits'));
       await cliJson(['reset', ...flags, '--group', group, '--to-history', time, '--execute']);
       expect(await offsetsOf(kafka, group)).toEqual([40]);
     } finally {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parseInstant } from '@/lib/formats/instant';
-import { formatOffsetsCsv, parseOffsetsFile, rowsFor } from '@/lib/formats/offsets-csv';
+import { formatOffsetsCsv, nearlyFor, parseOffsetsFile, rowsFor } from '@/lib/formats/offsets-csv';
 
 const read = (text: string, group = 'billing') =>
   rowsFor(parseOffsetsFile(text), group).map(({ topic, partition, offset }) => ({
@@ -40,6 +40,11 @@ describe('a file of offsets', () => {
     ["\nError: Assignments can only be reset if the group 'billing' is inactive", 'The export had failed'],
   ])('%j is refused', (text, message) => {
     expect(() => read(text)).toThrow(message);
+  });
+
+  test('shows the rows of a group that is spelled almost alike', () => {
+    const file = parseOffsetsFile('billing,orders,0,1\nBilling,orders,1,2\naudit,orders,1,2');
+    expect(nearlyFor(file, 'billing')).toMatchObject([{ line: 2 }]);
   });
 
   test('comes back as it was written, whatever the group is called', () => {
