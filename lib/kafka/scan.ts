@@ -129,7 +129,7 @@ export class Scanner {
 
     this.known = new Map();
     for (const { id, type, protocolType } of groups.values())
-      this.known.set(id, { id, type, protocolType, listed: null });
+      this.known.set(id, { id, type: type ?? 'classic', protocolType, listed: null });
     return { groups, problems };
   }
 }
