@@ -10,8 +10,8 @@ export interface Endpoint {
   /** With `{name}` for each parameter. */
   path: string;
   summary: string;
-  /** `operate` is for all that changes Kafka or the store. */
-  access: 'public' | 'read' | 'operate';
+  /** `operate` is for all that changes Kafka or the store; `records`, for all that shows their contents. */
+  access: 'public' | 'read' | 'records' | 'operate';
   query?: z.ZodObject;
   body?: z.ZodType;
   response: z.ZodType;

@@ -4,6 +4,7 @@ import type { Endpoint } from './endpoint';
 const sessionSchema = z.object({
   user: z.string().nullable().describe('The name that the audit records; null when anonymous'),
   canRead: z.boolean(),
+  canSeeRecords: z.boolean().describe('Keys, values and headers, on clusters that allow it'),
   canOperate: z.boolean(),
 });
 export type Session = z.output<typeof sessionSchema>;

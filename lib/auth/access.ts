@@ -54,9 +54,8 @@ export function isOperatorToken({ operatorToken }: ServerConfig, token: string |
 }
 
 export function identify(server: ServerConfig, token: string | undefined): Session {
-  if (isOperatorToken(server, token)) return { user: 'operator (token)', canRead: true, canOperate: true };
-  if (!server.operatorToken && !isReachedByOthers(server)) {
-    return { user: localUser(), canRead: true, canOperate: true };
-  }
-  return { user: null, canRead: server.allowAnonymousReaders, canOperate: false };
+  const everything = { canRead: true, canSeeRecords: true, canOperate: true };
+  if (isOperatorToken(server, token)) return { user: 'operator (token)', ...everything };
+  if (!server.operatorToken && !isReachedByOthers(server)) return { user: localUser(), ...everything };
+  return { user: null, canRead: server.allowAnonymousReaders, canSeeRecords: false, canOperate: false };
 }

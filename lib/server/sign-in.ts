@@ -7,6 +7,7 @@ import type { ServerConfig } from '@/lib/config/config';
 import { Failure } from '@/lib/errors';
 
 const COOKIE = 'offsetscope-token';
+const PERMISSIONS = { read: 'canRead', records: 'canSeeRecords', operate: 'canOperate' } as const;
 
 export const SIGN_IN_PATH = '/sign-in';
 
@@ -28,9 +29,12 @@ export function signIn(server: ServerConfig): Handler {
 export function authorise(context: Context, server: ServerConfig, access: Endpoint['access']): Session {
   const bearer = /^Bearer (.+)$/i.exec(context.req.header('authorization') ?? '')?.[1];
   const session = identify(server, bearer ?? getCookie(context, COOKIE));
-  if (access === 'public' || (access === 'read' ? session.canRead : session.canOperate)) return session;
-  if (session.canRead)
-    throw new Failure('forbidden', 'read-only', 'Anonymous readers cannot change anything.');
+  if (access === 'public' || session[PERMISSIONS[access]]) return session;
+  if (session.canRead) {
+    throw access === 'records'
+      ? new Failure('forbidden', 'records-forbidden', 'Anonymous readers cannot see the contents of records.')
+      : new Failure('forbidden', 'read-only', 'Anonymous readers cannot change anything.');
+  }
   throw new Failure(
     'unauthenticated',
     'sign-in-required',
