@@ -28,7 +28,7 @@ const memberSchema = z.object({
 export const groupSummarySchema = z.object({
   id: z.string(),
   state: z.string(),
-  type: z.enum(GROUP_TYPES),
+  type: z.enum(GROUP_TYPES).nullable().describe('Null in pasted text, which does not say'),
   protocolType: z.string(),
   keepsCommits: z.boolean().describe('False for share groups and groups that are not consumers'),
   members: z.array(memberSchema).readonly(),

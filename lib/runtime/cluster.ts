@@ -1,9 +1,11 @@
 import type { Logger } from 'pino';
+import { glancingReader, watchingReader } from '@/lib/clocks/readers';
 import { Collector } from '@/lib/collector/collector';
 import { liveReader, recordedReader, type ClusterReader } from '@/lib/collector/reader';
 import type { ClusterConfig } from '@/lib/config/config';
 import { Failure } from '@/lib/errors';
 import type { Recording } from '@/lib/formats/snapshot-file';
+import { holdingReader } from '@/lib/holds/holds';
 import { createClusterClient } from '@/lib/kafka/client';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
 import type { Store } from '@/lib/store/store';
@@ -23,6 +25,7 @@ export interface LiveCluster extends AnyCluster {
 
 export interface RecordedCluster extends AnyCluster {
   source: 'file';
+  recording: Recording;
 }
 
 export type Cluster = LiveCluster | RecordedCluster;
@@ -34,14 +37,19 @@ export function liveCluster(
   log: Logger,
 ): LiveCluster {
   const client = createClusterClient(config.connection);
-  const reader = liveReader(client, config, store);
-  const collector = new Collector(reader, intervalMs, log.child({ cluster: config.name }));
+  const clusterLog = log.child({ cluster: config.name });
+  const scanning = liveReader(client, config, store);
+  const watch = { name: config.name, settings: config.watch, intervalMs, client, store, log: clusterLog };
+  const reader = holdingReader(glancingReader(scanning, watch), config.name, store);
+  const watching = holdingReader(watchingReader(scanning, watch), config.name, store);
+  const collector = new Collector(watching, intervalMs, clusterLog);
   return { source: 'live', name: config.name, config, client, reader, collector };
 }
 
 export function recordedCluster(recording: Recording, intervalMs: number, log: Logger): RecordedCluster {
   const reader = recordedReader(recording);
-  return { source: 'file', name: 'default', reader, collector: new Collector(reader, intervalMs, log) };
+  const collector = new Collector(reader, intervalMs, log);
+  return { source: 'file', name: 'default', recording, reader, collector };
 }
 
 export function requireLive(cluster: Cluster): LiveCluster {

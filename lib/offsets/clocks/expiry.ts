@@ -67,7 +67,7 @@ function afterExpiry({ rows, profile }: Subject): Pick<ExpiryDue, 'after' | 'ski
     const { position, lag, lost } = place(null, log);
     const expired = { topic, partition, position, lag, lost, commit: null, log, problem, leftover };
     const start = forecast(expired, policy, profile);
-    if (start.action === 'reset' && log.logStart !== null) {
+    if (start.action === 'reset' && start.startsAt !== null && log.logStart !== null) {
       const next = commit && commit.offset > log.logStart ? commit.offset : log.logStart;
       skipsUnread = (skipsUnread ?? 0n) + (start.startsAt > next ? start.startsAt - next : 0n);
     }

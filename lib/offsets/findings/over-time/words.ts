@@ -32,7 +32,7 @@ export function describeAfterExpiry({ after, skipsUnread }: ExpiryDue): string {
   if (!after) return 'The group no longer reads those topics.';
   const lead = `After that, under ${after.policy}${after.basis === null ? ' (its policy is not declared)' : ''}, it`;
   if (after.outcome === 'fails') return `${lead} fails to start.`;
-  if (after.outcome === 'unknown' || after.outcome === 'waits') return after.explanation;
+  if (after.partial || after.outcome === 'waits') return after.explanation;
   if (skipsUnread) return `${lead} silently skips up to ${counted(skipsUnread, 'unread record')}.`;
   return after.policy === 'latest'
     ? `${lead} silently skips whatever arrives before it starts.`
