@@ -60,6 +60,27 @@ test('the gate stops a new group that would skip, creates nothing, and passes on
   expect(await gate('latest')).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/^PASS/) });
 });
 
+test('a reset to the current offsets ends the stall of a commit with an epoch from elsewhere', async () => {
+  const [topic, group] = [await kafka.createTopic('copied'), uniqueName('copied')];
+  await kafka.produce(topic, 10);
+  await kafka.commit(group, [{ topic, partition: 0, offset: 4, leaderEpoch: 7 }]);
+  const gate = () => check('--group', group, '--policy', 'earliest');
+  expect(await gate()).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('would stall') });
+
+  await cliJson([
+    'reset',
+    '--bootstrap-server',
+    bootstrap,
+    '--group',
+    group,
+    '--all-topics',
+    '--to-current',
+    '--execute',
+  ]);
+  expect(await gate()).toMatchObject({ exitCode: 0 });
+  expect(await java.startingOffsets({ group, topics: [topic] })).toEqual({ [`${topic}-0`]: 4n });
+});
+
 test('an unreachable cluster exits with 3', async () => {
   const closed = `127.0.0.1:${await freePort()}`;
   const result = await runCli([
