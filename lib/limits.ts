@@ -10,7 +10,7 @@ export const LIMITS = {
   pastedPartitions: 500_000,
   recordShownBytes: 1 * MB,
   recordPageBytes: 16 * MB,
-  cursorLength: 12_000,
+  cursorLength: 64_000,
   pageRows: 1_000,
   patternLength: 1_000,
 } as const;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { pasteNotesSchema } from '@/lib/offsets/paste-notes';
 import { instantSchema, problemSchema } from '@/lib/offsets/values';
 import type { Endpoint } from './endpoint';
 
@@ -17,8 +18,10 @@ export type Health = z.output<typeof healthSchema>;
 export const clusterSchema = z.object({
   name: z.string(),
   source: z.enum(['live', 'file']).describe('A file was recorded earlier, and is read-only'),
+  pasted: pasteNotesSchema.nullable().describe("Set for a file with the text of Kafka's tools"),
   bootstrapServers: z.array(z.string()).readonly(),
   allowWrites: z.boolean(),
+  showsRecords: z.boolean(),
   groupCount: z.int().nullable(),
   health: healthSchema,
 });

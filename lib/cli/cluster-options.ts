@@ -3,12 +3,14 @@ import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
 import { readConfigFile, resolveConfig, type Config } from '@/lib/config/config';
 import { Failure } from '@/lib/errors';
-import { parseSnapshotFile, type Recording } from '@/lib/formats/snapshot-file';
+import { parseRecording } from '@/lib/formats/recording';
+import type { Recording } from '@/lib/formats/snapshot-file';
 import { readTextFile } from '@/lib/formats/text-file';
 import { LIMITS } from '@/lib/limits';
 import type { Cluster } from '@/lib/runtime/cluster';
 import { clusterNamed, openRuntime, type Runtime } from '@/lib/runtime/runtime';
 import { listed } from '@/lib/text/words';
+import { tell } from './output';
 
 const DEFAULT_CONFIG_FILE = 'offsetscope.yaml';
 
@@ -19,7 +21,7 @@ export interface ClusterOptions {
   cluster?: string;
   dataDir?: string;
   json?: boolean;
-  from?: string;
+  from?: string[];
 }
 
 /** A command with the flags that all of them share. */
@@ -39,11 +41,12 @@ export function clusterCommand(name: string): Command {
 }
 
 export function fromOption(): Option {
-  return new Option('--from <file>', 'read a snapshot, not a cluster').conflicts([
-    'bootstrapServer',
-    'commandConfig',
-    'cluster',
-  ]);
+  return new Option(
+    '--from <file>',
+    "read a snapshot or the text of Kafka's tools, not a cluster; may be repeated",
+  )
+    .argParser(collect)
+    .conflicts(['bootstrapServer', 'commandConfig', 'cluster']);
 }
 
 /** For a flag that may be repeated. */
@@ -58,7 +61,7 @@ export function isGivenByFlags({ bootstrapServer, commandConfig }: ClusterOption
 /** `allowWrites` is for a cluster given by flags: a configured one has the last word on itself. */
 export function configFrom(options: ClusterOptions, allowWrites = false): Config {
   const config = readConfig(options, allowWrites);
-  for (const warning of config.warnings) console.error(`Warning: ${warning}`);
+  for (const warning of config.warnings) tell(`Warning: ${warning}`);
   return { ...config, dataDir: options.dataDir === undefined ? config.dataDir : resolve(options.dataDir) };
 }
 
@@ -74,8 +77,25 @@ function readConfig(options: ClusterOptions, allowWrites: boolean): Config {
     : resolveConfig({}, 'defaults');
 }
 
-export function recordingFrom({ from }: ClusterOptions): Recording | undefined {
-  return from === undefined ? undefined : parseSnapshotFile(readTextFile(from, LIMITS.snapshotFileBytes));
+/** Several files are read as one text, since log starts come from a command of their own. */
+export function recordingFrom({
+  from,
+  group,
+}: ClusterOptions & { group?: string | string[] }): Recording | undefined {
+  if (from === undefined) return undefined;
+  const texts = from.map((path) =>
+    readTextFile(path === '-' ? '/dev/stdin' : path, LIMITS.snapshotFileBytes),
+  );
+  const recording = parseRecording(texts.join('\n'), Date.now(), [group].flat()[0]);
+  const { warnings = [], logStartCommand } = recording.snapshot.pasted ?? {};
+  for (const warning of warnings) tell(`Warning: ${warning}`);
+  if (logStartCommand) {
+    tell(
+      'The text has no log starts, so it cannot show lost records. Add the output of this with another --from:',
+    );
+    tell(`  ${logStartCommand}`);
+  }
+  return recording;
 }
 
 /** Runs a command against the one cluster that the flags choose, and closes all that it opened. */

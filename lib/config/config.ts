@@ -8,12 +8,17 @@ import type { ConnectionSettings } from '@/lib/kafka/cluster-client';
 import { describeIssues } from '@/lib/text/issues';
 import { resolveAlerts, type AlertSettings } from './alerts';
 import { resolveConnection, type connectionSchema } from './connection';
+import { resolveRecords, type RecordSettings } from './records';
 import { configSchema } from './schema';
 import { revealSecret, type Locate } from './secret';
 
 type Settings = z.output<typeof configSchema>;
 
-export type ClusterConfig = Omit<Settings['clusters'][number], keyof z.output<typeof connectionSchema>> & {
+export type ClusterConfig = Omit<
+  Settings['clusters'][number],
+  keyof z.output<typeof connectionSchema> | 'records'
+> & {
+  records: RecordSettings;
   connection: ConnectionSettings;
 };
 
@@ -56,7 +61,11 @@ export function resolveConfig(input: unknown, origin: string, locate: Locate = r
         locate,
       );
       warnings.push(...resolved.warnings);
-      return { ...cluster, connection: resolved.connection };
+      return {
+        ...cluster,
+        connection: resolved.connection,
+        records: resolveRecords(cluster.records, locate),
+      };
     }),
     warnings,
     alerts: resolveAlerts(

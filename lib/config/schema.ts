@@ -4,6 +4,7 @@ import { alertsSchema } from './alerts';
 import { connectionSchema } from './connection';
 import { guardsSchema } from './guards';
 import { profilesSchema } from './profiles';
+import { recordsSchema } from './records';
 import { secretSchema } from './secret';
 import { watchSchema } from './watch';
 
@@ -12,6 +13,7 @@ export const clusterSchema = connectionSchema.extend({
   allowWrites: z.boolean().default(false),
   guards: guardsSchema.prefault({}),
   profiles: profilesSchema,
+  records: recordsSchema.prefault({}),
   watch: watchSchema.prefault({}),
 });
 

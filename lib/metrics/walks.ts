@@ -1,3 +1,4 @@
+import { groupBy } from '@/lib/collections';
 import type { Assessment } from '@/lib/offsets/assessment';
 import type { PartitionRow } from '@/lib/offsets/position';
 import { partitionRows } from '@/lib/offsets/rows';
@@ -24,13 +25,7 @@ export function* groupRows({ snapshot }: Assessment): Iterable<[GroupState, Part
 }
 
 export function byTopic(rows: readonly PartitionRow[]): Map<string, PartitionRow[]> {
-  const topics = new Map<string, PartitionRow[]>();
-  for (const row of rows) {
-    const same = topics.get(row.topic);
-    if (same) same.push(row);
-    else topics.set(row.topic, [row]);
-  }
-  return topics;
+  return groupBy(rows, ({ topic }) => topic);
 }
 
 export function committed({ commit, problem, log }: PartitionRow): Reading {

@@ -48,6 +48,7 @@ export function partitionRows(
   const topics = new Set([
     ...commits.keys(),
     ...read,
+    ...(group.ownTopics?.keys() ?? []),
     ...(group.unreadCommits ?? []).map(({ topic }) => topic),
   ]);
 
@@ -55,7 +56,7 @@ export function partitionRows(
   for (const topic of [...topics].sort()) {
     const topicCommits = commits.get(topic);
     const leftover = readsAreKnown && !read.has(topic);
-    for (const log of logsOf(snapshot.topics.get(topic), topicCommits)) {
+    for (const log of logsOf(group.ownTopics?.get(topic) ?? snapshot.topics.get(topic), topicCommits)) {
       const { partition } = log;
       const commit = topicCommits?.get(partition) ?? null;
       const commitProblem =

@@ -1,3 +1,5 @@
+import type { PasteNotes } from './paste-notes';
+
 /**
  * What one scan saw, with no judgement in it. Kafka's sentinels never get this far:
  * a partition without a commit has no `Commit`, and what could not be read is null beside a `Problem`.
@@ -12,6 +14,8 @@ export interface Snapshot {
   groups: ReadonlyMap<string, GroupState>;
   /** Why groups may be missing altogether, such as a broker that did not list its own. */
   problems: readonly Problem[];
+  /** Set when it was read from the text of Kafka's tools, and not from a cluster. */
+  pasted?: PasteNotes;
 }
 
 export const PROBLEM_CODES = [
@@ -97,7 +101,8 @@ export interface GroupState {
   id: string;
   /** Kafka's word, such as `Stable` or `Empty`; `Unknown` when no broker said. */
   state: string;
-  type: GroupType;
+  /** Null in pasted text, which does not say. */
+  type: GroupType | null;
   /** `consumer`, `connect` and so on; empty for a group that no member has ever joined. */
   protocolType: string;
   assignor: string | null;
@@ -108,6 +113,8 @@ export interface GroupState {
   problem: Problem | null;
   /** Partitions whose commit alone could not be read. */
   unreadCommits?: readonly (TopicPartition & { problem: Problem })[];
+  /** In pasted text each group has its own reading of the logs, which stands in for the snapshot's. */
+  ownTopics?: ReadonlyMap<string, TopicState>;
 }
 
 export interface Member {

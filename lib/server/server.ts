@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { Failure, messageOf } from '@/lib/errors';
+import { LIMITS } from '@/lib/limits';
 import { startBackgroundWork } from '@/lib/runtime/background';
 import type { Runtime } from '@/lib/runtime/runtime';
 import { createApp } from './app';
@@ -32,7 +33,9 @@ export async function startServer(runtime: Runtime, { dev }: { dev: boolean }): 
   const listener = getRequestListener(createApp(runtime, pageHandler(dev)).fetch, {
     overrideGlobalObjects: false,
   });
+  // A cursor over thousands of partitions travels in the URL.
   const server = createServer(
+    { maxHeaderSize: 2 * LIMITS.cursorLength },
     (request, response) => void listener(request, response.setHeaders(SECURITY_HEADERS)),
   );
 

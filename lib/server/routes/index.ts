@@ -2,6 +2,7 @@ import { getOpenApi } from '@/lib/api/service';
 import { openApiDocument } from '../openapi';
 import { route, type Route } from '../route';
 import { auditRoutes } from './audit';
+import { explainRoutes } from './explain';
 import { findingRoutes } from './findings';
 import { groupRoutes } from './groups';
 import { historyRoutes } from './history';
@@ -27,5 +28,6 @@ export const ROUTES: readonly Route[] = [
   ...planRoutes,
   ...auditRoutes,
   ...timelineRoutes,
+  ...explainRoutes,
   route(getOpenApi, () => openApiDocument(ROUTES.map(({ endpoint }) => endpoint))),
 ];

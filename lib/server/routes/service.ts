@@ -12,8 +12,10 @@ function describeCluster(cluster: Cluster): ClusterInfo {
   return {
     name: cluster.name,
     source: cluster.source,
+    pasted: cluster.collector.latest?.snapshot.pasted ?? null,
     bootstrapServers: config?.connection.bootstrapServers ?? [],
     allowWrites: config?.allowWrites ?? false,
+    showsRecords: config?.records.enabled ?? false,
     groupCount: cluster.collector.latest?.groups.size ?? null,
     health: cluster.collector.health,
   };

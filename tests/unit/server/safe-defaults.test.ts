@@ -69,6 +69,7 @@ describe('where others can reach it', () => {
         user: null,
         canRead: true,
         canOperate: false,
+        canSeeRecords: false,
       });
     },
   );

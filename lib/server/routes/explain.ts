@@ -1,0 +1,22 @@
+import { explainPaste } from '@/lib/api/explain';
+import { recordedReader } from '@/lib/collector/reader';
+import { parseRecording } from '@/lib/formats/recording';
+import { selectGroups } from '@/lib/offsets/group-list';
+import { viewGroup } from '@/lib/offsets/group-view';
+import { isoTime } from '@/lib/text/time';
+import { route } from '../route';
+
+export const explainRoutes = [
+  route(explainPaste, async ({ body }) => {
+    const recording = parseRecording(body.text, Date.now());
+    const assessment = await recordedReader(recording).read();
+    const { groups } = selectGroups(assessment, { search: '', filter: 'all', sort: 'worst' });
+    const chosen = groups.find(({ id }) => id === body.group) ?? groups[0];
+    return {
+      scannedAt: recording.snapshot.pasted ? null : isoTime(recording.snapshot.scannedAt),
+      pasted: recording.snapshot.pasted ?? null,
+      groups: groups.map(({ id, lag, lost, partial }) => ({ id, lag, lost, partial })),
+      group: chosen ? viewGroup(assessment, chosen.id) : null,
+    };
+  }),
+];
