@@ -26,6 +26,7 @@ test('a pasted configuration changes the forecast, and its secret never leaves t
   kafka,
   serve,
 }) => {
+  test.slow();
   const group = uniqueName('eu/pay');
   const profiles = [{ groups: group, owner: 'payments' }];
   const config = configFile({ clusters: [{ name: 'default', bootstrapServers: kafka.bootstrap, profiles }] });

@@ -34,7 +34,7 @@ export function totalOnStart(
   if (policy === null) return 0n;
   return rows.reduce((sum, row) => {
     const item = forecast(row, policy, subject.profile);
-    return item.action === 'reset' ? sum + item[what] : sum;
+    return item.action === 'reset' ? sum + (item[what] ?? 0n) : sum;
   }, 0n);
 }
 
