@@ -26,7 +26,12 @@ export const GROUP_GAUGES: readonly Gauge<Assessment>[] = [
     'Always 1; the labels are for joins.',
     perGroup(
       () => 1,
-      ({ type, state, policy, owner }) => ({ type, state, policy: policy ?? '', owner: owner ?? '' }),
+      ({ type, state, policy, owner }) => ({
+        type: type ?? '',
+        state,
+        policy: policy ?? '',
+        owner: owner ?? '',
+      }),
     ),
   ),
   gauge('offsetscope_group_lag_records', 'Unread offsets that are still retained.', total('lag')),
