@@ -14,6 +14,14 @@ export function forecastWords(forecast: Forecast): { short: string; long: string
       return { short: `goes back ${formatCount(forecast.rewinds)}`, long, tone: 'warning' };
     }
     case 'reset': {
+      if (forecast.skips === null) {
+        const long = 'Starts at the end, and skips all that is retained. The count needs the log start.';
+        return { short: 'skips all', long, tone: 'warning' };
+      }
+      if (forecast.startsAt === null || forecast.reads === null) {
+        const long = 'Starts at the oldest record, and skips nothing. The count needs the log start.';
+        return { short: 'reads all', long, tone: 'good' };
+      }
       const [reads, skips] = [formatCount(forecast.reads), formatCount(forecast.skips)];
       const long = `Starts at ${formatCount(forecast.startsAt)}: reads up to ${reads}, skips up to ${skips}.`;
       return forecast.skips > 0n

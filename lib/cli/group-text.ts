@@ -10,7 +10,7 @@ function forecastCell(forecast: Forecast | undefined): Cell {
     case 'resume':
       return `resumes at ${forecast.startsAt}`;
     case 'reset':
-      return forecast.skips > 0n ? `skips ${forecast.skips}` : `reads ${forecast.reads}`;
+      return forecast.skips === 0n ? `reads ${forecast.reads ?? 'all'}` : `skips ${forecast.skips ?? 'all'}`;
     case 'fail':
       return 'fails';
     case 'wait':

@@ -5,6 +5,7 @@ import { namePartitions } from './findings/finding';
 import type { Subject } from './findings/subject';
 import { outlookFor, outlookSchema } from './forecast-outlook';
 import { tallyOf } from './forecast-tally';
+import { skippedRecords } from './forecast-words';
 import { groupViewSchema, viewSubject } from './group-view';
 import type { Policy } from './profile';
 import { keepsCommits } from './rows';
@@ -66,17 +67,14 @@ function losses({ rows }: Subject): Reason[] {
 }
 
 function harms({ rows, profile }: Subject, policy: Policy): Reason[] {
-  const { failures, skipping, skips, stalled, stallReason, unknown, unknownReason } = tallyOf(
-    rows,
-    policy,
-    profile,
-  );
+  const tally = tallyOf(rows, policy, profile);
+  const { failures, skipping, stalled, stallReason, unknown, unknownReason } = tally;
   const reasons = [...failures].map(([error, names]): Reason => ({
     code: 'would-fail',
     message: `It would fail on ${listed(names)}: ${error}.`,
   }));
   if (skipping.length > 0) {
-    const message = `It would skip up to ${counted(skips, 'record')} on ${listed(skipping)}.`;
+    const message = `It would skip ${skippedRecords(tally)} on ${listed(skipping)}.`;
     reasons.push({ code: 'would-skip', message });
   }
   if (stalled.length > 0) {

@@ -30,7 +30,7 @@ export const outlookSchema = z.object({
     'At most this many records: markers and compacted records take up offsets too',
   ),
   skips: offsetSchema.describe('At most this many records that are still retained'),
-  partial: z.boolean().describe('The numbers leave out a partition whose forecast is unknown'),
+  partial: z.boolean().describe('The numbers leave out a partition that is unknown or cannot be counted'),
   headline: z.string(),
   explanation: z.string(),
 });
@@ -61,7 +61,7 @@ export function outlookFor(rows: readonly PartitionRow[], policy: Policy, profil
     outcome: tally.outcome,
     reads: tally.reads,
     skips: tally.skips,
-    partial: tally.unknown.length > 0,
+    partial: tally.unknown.length + tally.uncounted.length > 0,
     headline: whyNoForecast(policy, profile) === null ? headlineOf(tally) : notForecast,
     explanation: rows.length === 0 ? 'There is no partition to read.' : explanationOf(tally, policy),
   };

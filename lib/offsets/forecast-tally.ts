@@ -21,6 +21,8 @@ export interface Tally {
   unknown: string[];
   /** Those of `reset` and `waiting` that pass over records. */
   skipping: string[];
+  /** Those of `reset` on which what is read or skipped cannot be counted, for want of the log start. */
+  uncounted: string[];
   /** By the name of the error. */
   failures: Map<string, string[]>;
   /** Each reason is that of the first such partition. */
@@ -46,6 +48,7 @@ export function tallyOf(rows: readonly PartitionRow[], policy: Policy, profile: 
     stalled: [],
     unknown: [],
     skipping: [],
+    uncounted: [],
     failures: new Map(),
     waitReason: '',
     stallReason: '',
@@ -57,15 +60,16 @@ export function tallyOf(rows: readonly PartitionRow[], policy: Policy, profile: 
     const item = forecast(row, policy, profile);
     const name = partitionName(row);
     listFor(tally, item).push(name);
-    if ('reads' in item) tally.reads += item.reads;
-    if ('skips' in item && item.skips) {
-      tally.skips += item.skips;
+    if ('reads' in item) tally.reads += item.reads ?? 0n;
+    if (item.action === 'reset' && (item.reads === null || item.skips === null)) tally.uncounted.push(name);
+    if ('skips' in item && (item.skips || item.skips === null)) {
+      tally.skips += item.skips ?? 0n;
       tally.skipping.push(name);
     }
     if ('rewinds' in item) tally.rewinds += item.rewinds ?? 0n;
     if (item.action === 'unknown') tally.unknownReason ||= item.reason;
     if (item.action === 'wait') tally[item.stalled ? 'stallReason' : 'waitReason'] ||= item.reason;
-    if (item.action === 'reset' && policy === 'latest' && item.reads > 0n) tally.beforeOpenTransaction = true;
+    if (item.action === 'reset' && policy === 'latest' && item.reads) tally.beforeOpenTransaction = true;
   }
   tally.outcome = outcomeOf(tally);
   return tally;
@@ -90,9 +94,9 @@ function listFor(tally: Tally, item: Forecast): string[] {
 }
 
 /** The gravest thing that is known to happen. */
-function outcomeOf({ failures, skips, waiting, stalled, unknown, reset, total }: Tally): Outcome {
+function outcomeOf({ failures, skipping, waiting, stalled, unknown, reset, total }: Tally): Outcome {
   if (failures.size > 0) return 'fails';
-  if (skips > 0n) return 'skips';
+  if (skipping.length > 0) return 'skips';
   if (waiting.length + stalled.length > 0) return 'waits';
   if (unknown.length === total) return 'unknown';
   return reset.length > 0 ? 'reads' : 'resumes';

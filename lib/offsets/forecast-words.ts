@@ -5,13 +5,13 @@ import type { Tally } from './forecast-tally';
 import type { Policy } from './profile';
 
 export function headlineOf(tally: Tally): string {
-  const { outcome, reads, skips, stalled, waiting, unknown } = tally;
-  const partial = unknown.length > 0 ? ' (partial)' : '';
+  const { outcome, reads, skips, stalled, waiting, unknown, uncounted } = tally;
+  const partial = unknown.length + uncounted.length > 0 ? ' (partial)' : '';
   switch (outcome) {
     case 'fails':
       return 'Fails to start';
     case 'skips':
-      return `Skips ${formatCount(skips)}${partial}`;
+      return skips === 0n ? 'Skips what is retained' : `Skips ${formatCount(skips)}${partial}`;
     case 'waits':
       return stalled.length > 0
         ? `Stalls on ${counted(stalled.length, 'partition')}`
@@ -20,6 +20,7 @@ export function headlineOf(tally: Tally): string {
       return 'Unknown';
     case 'reads':
     case 'resumes':
+      if (reads === 0n && uncounted.length > 0) return 'Reads what is retained';
       if (reads === 0n && unknown.length === 0) return outcome === 'resumes' ? 'Resumes' : 'Nothing to read';
       return `Reads ${formatCount(reads)}${partial}`;
   }
@@ -29,7 +30,14 @@ export function explanationOf(tally: Tally, policy: Policy): string {
   const sentences =
     tally.outcome === 'fails'
       ? [failures(tally)]
-      : [landings(tally, policy), rewinds(tally), waits(tally), stalls(tally), nothingSkipped(tally)];
+      : [
+          landings(tally, policy),
+          rewinds(tally),
+          waits(tally),
+          stalls(tally),
+          nothingSkipped(tally),
+          notCounted(tally),
+        ];
   return [...sentences, unknowns(tally)].filter((sentence) => sentence !== null).join(' ');
 }
 
@@ -44,7 +52,7 @@ function some(names: readonly string[]): string {
 }
 
 function landings(tally: Tally, policy: Policy): string | null {
-  const { reset, resumed, total, reads, skips } = tally;
+  const { reset, resumed, total, reads, skipping } = tally;
   const rest = reset.length + resumed.length === total;
   const others = rest
     ? `the other${resumed.length === 1 ? '' : ` ${formatCount(resumed.length)}`}`
@@ -63,9 +71,9 @@ function landings(tally: Tally, policy: Policy): string | null {
     durationMs === null
       ? `Jumps to the ${tally.beforeOpenTransaction ? 'last stable offset' : 'end'} of ${some(reset)}`
       : `Starts ${some(reset)} after ${their} records that are older than ${formatDuration(durationMs)}`;
-  const first = `${lands}${skips > 0n ? ', with no error' : ''}.`;
+  const first = `${lands}${skipping.length > 0 ? ', with no error' : ''}.`;
   // With nothing skipped, the headline already says what is read.
-  const alsoReads = skips > 0n && reads > 0n;
+  const alsoReads = skipping.length > 0 && reads > 0n;
   if (resumed.length === 0) return alsoReads ? `${first} Reads ${formatCount(reads)}.` : first;
   return `${first} Resumes ${others}${alsoReads ? ` and reads ${formatCount(reads)}` : ''}.`;
 }
@@ -86,6 +94,16 @@ function stalls({ stalled, stallReason }: Tally): string | null {
 function nothingSkipped({ outcome, reset, unknown, hasLost }: Tally): string | null {
   if (outcome !== 'reads' || reset.length === 0 || unknown.length > 0) return null;
   return hasLost ? 'Skips nothing more.' : 'Skips nothing.';
+}
+
+function notCounted({ uncounted, outcome }: Tally): string | null {
+  if (uncounted.length === 0) return null;
+  return `It ${outcome === 'skips' ? 'skips' : 'reads'} all that is retained on ${some(uncounted)}; the count needs the log start.`;
+}
+
+/** `up to 300 records`, or words in place of a count that would leave some out. */
+export function skippedRecords({ skips, uncounted }: Tally): string {
+  return uncounted.length > 0 ? 'all the records' : `up to ${counted(skips, 'record')}`;
 }
 
 function unknowns({ unknown, unknownReason, total }: Tally): string | null {

@@ -5,18 +5,22 @@ import type { Policy, Profile } from './profile';
 import type { Commit, PartitionLog } from './snapshot';
 import { offsetSchema } from './values';
 
-const landing = { startsAt: offsetSchema, reads: offsetSchema, skips: offsetSchema };
+const fromLogStart = offsetSchema
+  .nullable()
+  .describe('Null where it needs a log start that was not recorded');
 
 /** What a consumer does with one partition when it next starts. */
 export const forecastSchema = z.discriminatedUnion('action', [
   z.object({
     action: z.literal('resume'),
-    ...landing,
+    startsAt: offsetSchema,
+    reads: offsetSchema,
+    skips: offsetSchema,
     rewinds: offsetSchema
       .optional()
       .describe("How far before its commit it resumes, because the commit's leader epoch ended there"),
   }),
-  z.object({ action: z.literal('reset'), ...landing }),
+  z.object({ action: z.literal('reset'), startsAt: fromLogStart, reads: fromLogStart, skips: fromLogStart }),
   z.object({ action: z.literal('fail'), error: z.string() }),
   z.object({
     action: z.literal('wait'),
@@ -28,13 +32,14 @@ export const forecastSchema = z.discriminatedUnion('action', [
 ]);
 export type Forecast = z.output<typeof forecastSchema>;
 
-/** One consumer starting on one partition whose bounds are known. */
+/** One consumer starting on one partition whose end is known. */
 interface Start {
   policy: Policy;
   client: ClientTraits;
   readCommitted: boolean;
   log: PartitionLog;
-  logStart: bigint;
+  /** Null in pasted text, which then has a position only without a commit or beyond the end. */
+  logStart: bigint | null;
   end: bigint;
 }
 
@@ -50,8 +55,9 @@ export function forecast(row: PartitionRow, policy: Policy, profile: Profile): F
   const reason = whyNoForecast(policy, profile);
   if (reason !== null) return unknown(reason);
   const { position, commit, log } = row;
-  const { logStart, end } = log;
-  if (position === 'unknown' || logStart === null || end === null) {
+  const { end } = log;
+  const logStart = end === 0n ? 0n : log.logStart;
+  if (position === 'unknown' || end === null) {
     return unknown(row.problem?.message ?? 'The log could not be read.');
   }
   const readCommitted = isolationOf(profile) === 'read_committed';
@@ -74,11 +80,20 @@ function resumeAt(start: Start, startsAt: bigint): Extract<Forecast, { action: '
 }
 
 function resetTo(start: Start, startsAt: bigint): Forecast {
-  return { action: 'reset', startsAt, reads: readsFrom(start, startsAt), skips: startsAt - start.logStart };
+  return {
+    action: 'reset',
+    startsAt,
+    reads: readsFrom(start, startsAt),
+    skips: retainedBefore(start, startsAt),
+  };
+}
+
+function retainedBefore({ logStart }: Start, offset: bigint): bigint | null {
+  return logStart === null ? null : offset - logStart;
 }
 
 function fetchFrom(start: Start, offset: bigint): Forecast {
-  const inRange = offset >= start.logStart && offset <= start.end;
+  const inRange = offset >= (start.logStart ?? 0n) && offset <= start.end;
   return inRange ? resumeAt(start, offset) : byPolicy(start, 'outOfRange');
 }
 
@@ -91,7 +106,7 @@ function byEpoch(start: Start, { offset, leaderEpoch, epochEnd }: Commit): Forec
   }
   if (epochEnd === undefined) {
     const superseded = presentEpoch !== null && leaderEpoch < presentEpoch;
-    if (offset <= start.logStart || (offset <= start.end && !superseded)) return null;
+    if (offset <= (start.logStart ?? 0n) || (offset <= start.end && !superseded)) return null;
     return unknown(
       `The commit carries leader epoch ${leaderEpoch}. Where that epoch ended decides where it resumes, and was not looked up.`,
     );
@@ -100,7 +115,7 @@ function byEpoch(start: Start, { offset, leaderEpoch, epochEnd }: Commit): Forec
   if (offset <= epochEnd) return offset > start.end ? resumeAt(start, offset) : null;
   const error = start.client.errors?.truncated;
   if (start.policy === 'none' && error) return { action: 'fail', error };
-  if (epochEnd < start.logStart) return byPolicy(start, 'outOfRange');
+  if (epochEnd < (start.logStart ?? 0n)) return byPolicy(start, 'outOfRange');
   return { ...resumeAt(start, epochEnd), rewinds: offset - epochEnd };
 }
 
@@ -120,7 +135,10 @@ function byPolicy(start: Start, cause: 'noCommit' | 'outOfRange' | 'truncated'):
   if (policy === 'none' && client.errors) {
     return { action: 'fail', error: client.errors[cause] ?? client.errors.outOfRange };
   }
-  if (policy === 'earliest') return resetTo(start, start.logStart);
+  if (policy === 'earliest') {
+    if (start.logStart === null) return { action: 'reset', startsAt: null, reads: null, skips: 0n };
+    return resetTo(start, start.logStart);
+  }
   const latest = start.readCommitted && client.latestIsStable ? start.log.lastStable : start.end;
   if (latest === null)
     return unknown('It reads committed records only, and the last stable offset is not known.');
@@ -139,6 +157,6 @@ function byDuration(start: Start, latest: bigint): Forecast {
     reason: inOpenTransaction
       ? 'The records that are recent enough are behind an open transaction, so it takes no position until that ends.'
       : 'No record is recent enough, so it takes no position until one arrives.',
-    skips: (first ?? start.end) - start.logStart,
+    skips: retainedBefore(start, first ?? start.end) ?? undefined,
   };
 }

@@ -20,6 +20,12 @@ export const NO_LEADER: Case = {
   log: { logStart: null, end: null, problem: { code: 'no-leader', message: 'It has no leader.' } },
 };
 
+/** As pasted from `kafka-consumer-groups`, which prints no log start. */
+export function pasted(end: number, commit?: number): Case {
+  const problem = { code: 'not-recorded' as const, message: 'The text has no log start.' };
+  return { start: 0, end, commit, log: { logStart: null, lastStable: null, problem } };
+}
+
 export const aProfile = (fields: Partial<Profile> = {}): Profile => ({ ...UNDECLARED, ...fields });
 
 /** A cluster with the topic `orders` and the group `etl`. */

@@ -1,7 +1,7 @@
 import { counted, listed } from '@/lib/text/words';
 import { expectedPolicy, traitsOf } from '../clients';
 import { tallyOf } from '../forecast-tally';
-import { explanationOf } from '../forecast-words';
+import { explanationOf, skippedRecords } from '../forecast-words';
 import { retained, type PartitionRow, type Position } from '../position';
 import type { Profile } from '../profile';
 import { sumKnown } from '../values';
@@ -25,14 +25,14 @@ function policyLead(profile: Profile): string {
 function consequence({ profile }: Subject, rows: readonly PartitionRow[]): string {
   const policy = expectedPolicy(profile)?.policy ?? 'latest';
   const tally = tallyOf(rows, policy, profile);
-  const { outcome, skips, reads, failures, unknown } = tally;
+  const { outcome, reads, failures, unknown, uncounted } = tally;
   const lead = policyLead(profile);
   if (outcome === 'fails') return `${lead} fails there: ${listed([...failures.keys()])}.`;
   if (outcome === 'skips') {
     const more = unknown.length > 0 ? `, and perhaps more on ${listed(unknown)}` : '';
-    return `${lead} silently skips up to ${counted(skips, 'record')} still retained there${more}.`;
+    return `${lead} silently skips ${skippedRecords(tally)} still retained there${more}.`;
   }
-  if (tally.reset.length < rows.length) return explanationOf(tally, policy);
+  if (tally.reset.length < rows.length || uncounted.length > 0) return explanationOf(tally, policy);
   return reads === 0n
     ? `${lead} finds nothing there to read or to skip.`
     : `${lead} reads up to ${counted(reads, 'record')} retained there, and skips none of them.`;

@@ -3,7 +3,7 @@ import { crashForecast } from '@/lib/offsets/crash';
 import { forecastNotes } from '@/lib/offsets/forecast-notes';
 import { outlookFor, outlooksFor } from '@/lib/offsets/forecast-outlook';
 import type { Policy, Profile } from '@/lib/offsets/profile';
-import { aProfile, NO_LEADER, rowsOf, type Case } from '../../support/forecast-rows';
+import { aProfile, NO_LEADER, pasted, rowsOf, type Case } from '../../support/forecast-rows';
 
 const VALID = { start: 0, end: 100, commit: 40 };
 const UNCOMMITTED = { start: 400, end: 1000 };
@@ -68,6 +68,16 @@ describe('sentences', () => {
       'Starts orders-0 at its oldest record and resumes orders-1. Leaves out orders-2, which is unknown. It has no leader.',
     ]);
     expect(card([NO_LEADER], 'latest')).toEqual(['unknown', 'Unknown', 'It has no leader.']);
+  });
+
+  test('without a log start, no count is invented', () => {
+    expect(card([pasted(50)], 'latest')).toEqual([
+      'skips',
+      'Skips what is retained',
+      'Jumps to the end of orders-0, with no error. It skips all that is retained on orders-0; the count needs the log start.',
+    ]);
+    expect(card([pasted(50)], 'earliest').slice(0, 2)).toEqual(['reads', 'Reads what is retained']);
+    expect(outlookFor(rowsOf(pasted(50)), 'latest', aProfile()).partial).toBe(true);
   });
 
   test('an open transaction', () => {

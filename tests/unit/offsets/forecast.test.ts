@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { forecast } from '@/lib/offsets/forecast';
 import { forecastsFor } from '@/lib/offsets/forecast-outlook';
 import { CLIENTS, ISOLATION_LEVELS, type Policy, type Profile } from '@/lib/offsets/profile';
-import { aProfile, NO_LEADER, rowsOf, type Case } from '../../support/forecast-rows';
+import { aProfile, NO_LEADER, pasted, rowsOf, type Case } from '../../support/forecast-rows';
 
 const HOUR = 'by_duration:PT1H';
 const of = (state: Case, policy: Policy, profile?: Partial<Profile>) =>
@@ -41,6 +41,16 @@ test.each([
   const [row] = rowsOf(state);
   expect(row).toMatchObject({ position, lag, lost });
   expect(forecastsFor(row!, aProfile())).toStrictEqual({ earliest, latest, none });
+});
+
+test('without a log start, what needs it is null and the rest is forecast', () => {
+  const forecasts = (state: Case) => forecastsFor(rowsOf(state)[0]!, aProfile());
+  const earliest = { action: 'reset', startsAt: null, reads: null, skips: 0n };
+  const latest = { ...reset(50, 0), skips: null };
+  expect(forecasts(pasted(50))).toEqual({ earliest, latest, none: NO_OFFSET });
+  expect(forecasts(pasted(50, 800))).toEqual({ earliest, latest, none: OUT_OF_RANGE });
+  expect(forecasts(pasted(0))).toEqual({ earliest: reset(0, 0), latest: reset(0, 0), none: NO_OFFSET });
+  expect(forecasts(pasted(50, 20)).latest).toEqual(unknown(/no log start/));
 });
 
 test('offsets past 2^53 stay exact', () => {
@@ -219,8 +229,8 @@ describe('for any log and commit', () => {
     const property = fc.property(state, policy, profile, (state, policy, profile) => {
       const result = of(state, policy, profile);
       if (result.action !== 'reset') return fc.pre(false);
-      expect(result.startsAt >= state.start && result.startsAt <= state.end).toBe(true);
-      expect(result.reads + result.skips).toBe(state.end - state.start);
+      expect(result.startsAt! >= state.start && result.startsAt! <= state.end).toBe(true);
+      expect(result.reads! + result.skips!).toBe(state.end - state.start);
       if (policy === 'earliest') expect(result.skips).toBe(0n);
     });
     fc.assert(property, seeded);

@@ -3,7 +3,7 @@ import { subjectOf } from '@/lib/offsets/assessment';
 import { positionRules } from '@/lib/offsets/findings/positions';
 import { knowledgeOf } from '@/lib/offsets/knowledge';
 import type { Profile } from '@/lib/offsets/profile';
-import { aProfile, snapshotOf, type Case } from '../../support/forecast-rows';
+import { aProfile, pasted, snapshotOf, type Case } from '../../support/forecast-rows';
 
 function findings(state: Case, profile: Partial<Profile> = {}) {
   const snapshot = snapshotOf(state);
@@ -76,3 +76,15 @@ test('a commit in range whose epoch the log contradicts', () => {
   expect(findings(ahead, { client: 'franz-go' })).toEqual([]);
   expect(findings(ahead, { client: 'librdkafka' })).toEqual([]);
 });
+
+test.each<Partial<Profile>>([{}, { policy: 'latest' }])(
+  'without a log start, %o skips uncounted records',
+  (profile) => {
+    expect(findings(pasted(50, 800), profile)[0]!.detail).toContain(
+      'silently skips all the records still retained there.',
+    );
+    expect(findings(pasted(50), profile)[0]!.detail).toContain(
+      'silently skips all the records still retained there.',
+    );
+  },
+);
