@@ -9,6 +9,7 @@ import { Operation } from './operation';
 import { Pool } from './pool';
 import { readRecordTimes } from './record-times';
 import { Scanner } from './scan';
+import { TopicReader } from './topic-reader';
 import { commitOffsets, deleteGroup, deleteOffsets } from './writes';
 
 function toResults<Value>(
@@ -37,6 +38,7 @@ export function createClusterClient(settings: ConnectionSettings): ClusterClient
       toResults(lookups, await readRecordTimes(leaders(), lookups, budget)),
     committedRecords: async (positions, bytesEach, budget) =>
       toResults(positions, await readCommittedRecords(leaders(), positions, bytesEach, budget)),
+    openTopic: (topic) => TopicReader.open(leaders(), topic),
     partitionSizes: async (partitions) => toResults(partitions, await readSizes(leaders(), partitions)),
     commitOffsets: (group, commits) => commitOffsets(begin(), group, commits),
     deleteOffsets: (group, partitions) => deleteOffsets(begin(), group, partitions),

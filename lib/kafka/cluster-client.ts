@@ -1,4 +1,5 @@
 import type { Problem, Snapshot, TopicPartition } from '@/lib/offsets/snapshot';
+import type { TopicReader } from './topic-reader';
 
 export interface ConnectionSettings {
   /** Each is `host:port`. */
@@ -85,6 +86,8 @@ export interface ClusterClient {
     bytesEach: number,
     budget?: FetchBudget,
   ): Promise<PartitionResult<CommittedRecords>[]>;
+  /** For browsing: reads the topic's logs as they are now. Throws a Failure if there is no such topic to read. */
+  openTopic(topic: string): Promise<TopicReader>;
   /** The bytes that each partition takes on its leader's disk. Needs Describe on the cluster. */
   partitionSizes(partitions: readonly TopicPartition[]): Promise<PartitionResult<number>[]>;
   /** Commits with generation -1 and no leader epoch: the broker refuses it if the group has members. */

@@ -2,31 +2,20 @@ import { LIMITS } from '@/lib/limits';
 import { zip } from './batches';
 import type { CommittedRecord, CommittedRecords, FetchBudget } from './cluster-client';
 import { Fault } from './faults';
-import { fetchBatches, unreadableRecords, type Fetched, type Position } from './fetch';
+import { batchesOf, fetchBatches, unreadableRecords, type Fetched, type Position } from './fetch';
 import type { Leaders } from './leaders';
 import { MalformedData } from './protocol/bytes';
-import { readBatches, readKeyAndValue, readRecords } from './protocol/record-batches';
+import { readKeyAndValue, readRecords } from './protocol/record-batches';
 
-/** A broker sends aborted records like any others, with a list of where each aborted transaction begins. */
 function committedOf(fetched: Fetched, from: bigint, room: { bytes: number }): CommittedRecords {
-  const upcoming = fetched.abortedTransactions.toSorted((a, b) => Number(b.firstOffset - a.firstOffset));
-  const aborting = new Set<bigint | null>();
   const records: CommittedRecord[] = [];
   let next = from;
-
-  for (const batch of readBatches(fetched.records)) {
+  for (const { batch, delivered } of batchesOf(fetched)) {
     if (room.bytes <= 0) break;
-    for (let first; (first = upcoming.at(-1)) && first.firstOffset < batch.nextOffset; upcoming.pop()) {
-      aborting.add(first.producerId);
-    }
-    if (batch.control) {
-      aborting.delete(batch.transactionOf);
-    } else if (!aborting.has(batch.transactionOf)) {
-      for (const record of readRecords(batch)) {
-        const { offset, timestamp, body } = record;
-        room.bytes -= body.length;
-        if (offset >= from) records.push({ offset, timestamp, ...readKeyAndValue(record) });
-      }
+    for (const record of delivered ? readRecords(batch) : []) {
+      const { offset, timestamp, body } = record;
+      room.bytes -= body.length;
+      if (offset >= from) records.push({ offset, timestamp, ...readKeyAndValue(record) });
     }
     if (batch.nextOffset > next) next = batch.nextOffset;
   }

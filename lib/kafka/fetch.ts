@@ -5,6 +5,7 @@ import { Fault, kafkaFault } from './faults';
 import type { Leaders } from './leaders';
 import type { MalformedData } from './protocol/bytes';
 import { AS_CONSUMER, Fetch, ISOLATION, type Isolation } from './protocol/log-apis';
+import { readBatches, type RecordBatch } from './protocol/record-batches';
 
 const MAX_RESPONSE_BYTES = 16 * 1024 * 1024;
 const NO_SESSION = { sessionId: 0, sessionEpoch: -1 };
@@ -30,6 +31,22 @@ export interface Fetched {
   abortedTransactions: readonly { producerId: bigint; firstOffset: bigint }[];
   /** Record batches. The first may begin before the offset that was asked for, and the last may be cut short. */
   records: Buffer;
+}
+
+/**
+ * Says of each whole batch whether a consumer is given its records. A broker sends aborted ones like
+ * any others, with a list of where each aborted transaction begins.
+ */
+export function* batchesOf(fetched: Fetched): Generator<{ batch: RecordBatch; delivered: boolean }> {
+  const upcoming = fetched.abortedTransactions.toSorted((a, b) => Number(b.firstOffset - a.firstOffset));
+  const aborting = new Set<bigint | null>();
+  for (const batch of readBatches(fetched.records)) {
+    for (let first; (first = upcoming.at(-1)) && first.firstOffset < batch.nextOffset; upcoming.pop()) {
+      aborting.add(first.producerId);
+    }
+    if (batch.control) aborting.delete(batch.transactionOf);
+    yield { batch, delivered: !batch.control && !aborting.has(batch.transactionOf) };
+  }
 }
 
 /**

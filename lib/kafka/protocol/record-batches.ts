@@ -73,11 +73,24 @@ export function* readRecords(batch: RecordBatch): Generator<KafkaRecord> {
   }
 }
 
+function nullableBytes(reader: Reader): Buffer | null {
+  const length = reader.varint();
+  return length < 0 ? null : reader.bytes(length);
+}
+
 export function readKeyAndValue({ body }: KafkaRecord): { key: Buffer | null; value: Buffer | null } {
   const reader = new Reader(body);
-  const next = (): Buffer | null => {
-    const length = reader.varint();
-    return length < 0 ? null : reader.bytes(length);
-  };
-  return { key: next(), value: next() };
+  return { key: nullableBytes(reader), value: nullableBytes(reader) };
+}
+
+/** In the order written. A name may repeat. */
+export function readHeaders({ body }: KafkaRecord): { key: Buffer; value: Buffer | null }[] {
+  const reader = new Reader(body);
+  nullableBytes(reader); // key
+  nullableBytes(reader); // value
+  const headers = [];
+  for (let count = reader.varint(); count > 0; count--) {
+    headers.push({ key: reader.bytes(reader.varint()), value: nullableBytes(reader) });
+  }
+  return headers;
 }
