@@ -25,9 +25,6 @@ export const recordRoutes = [
     const { client } = requireRecords(call.cluster);
     const plan = await findPlan(call, call.params.id);
     const body = await streamOf(skippedLines(client, plan, call.query.isolation));
-    const response = downloadResponse(body, downloadSkipped.produces, `${plan.group.slice(0, 100)}-skipped.jsonl`);
-    // Or the adapter may take a body that failed early for a whole one, and give it a length.
-    response.headers.set('transfer-encoding', 'chunked');
-    return response;
+    return downloadResponse(body, downloadSkipped.produces, `${plan.group.slice(0, 100)}-skipped.jsonl`);
   }),
 ];

@@ -1,0 +1,45 @@
+'use client';
+
+import type { ComponentProps, ReactNode } from 'react';
+import { useCluster } from '@/components/query/cluster';
+import { DownloadLink } from '@/components/reset/download-link';
+import { ButtonLink } from '@/components/ui/links';
+import { apiUrl } from '@/lib/api/call';
+import { downloadSkipped, type Isolation } from '@/lib/api/records';
+import type { Plan } from '@/lib/offsets/plan/plan';
+
+/** Why this viewer cannot see records here, as a sentence; null when they can. */
+export function useRecordsHidden(): string | null {
+  const { name, source, showsRecords, session } = useCluster();
+  if (source === 'file') return 'This is a recording, which holds no records.';
+  if (!showsRecords) return `Record contents are switched off for ${name} in its configuration.`;
+  return session.canSeeRecords ? null : 'Anonymous readers cannot see the contents of records. Sign in to see them.';
+}
+
+/** A button to the record browser. It is absent for a viewer who would be refused. */
+export function RecordsLink(props: Omit<ComponentProps<typeof ButtonLink>, 'page'>): ReactNode {
+  return useRecordsHidden() === null && <ButtonLink page="/records" {...props} />;
+}
+
+export function SkippedDownload({ id, isolation }: { id: string; isolation?: Isolation }): ReactNode {
+  const href = apiUrl(downloadSkipped, { cluster: useCluster().name, id, query: { isolation } });
+  return <DownloadLink href={href}>Download skipped records</DownloadLink>;
+}
+
+export function skippedTopics({ changes }: Plan): string[] {
+  return [...new Set(changes.filter(({ skips }) => skips).map(({ topic }) => topic))];
+}
+
+/** For a plan's page. Absent when the plan skips nothing. */
+export function SkippedRecords({ plan }: { plan: Plan }): ReactNode {
+  const [topic] = skippedTopics(plan);
+  if (useRecordsHidden() !== null || topic === undefined) return null;
+  return (
+    <div className="flex flex-wrap gap-2">
+      <ButtonLink page="/records" params={{ topic, plan: plan.id }} target="_blank">
+        Show what this reset {plan.status === 'applied' ? 'skipped' : 'would skip'}
+      </ButtonLink>
+      <SkippedDownload id={plan.id} />
+    </div>
+  );
+}

@@ -1,0 +1,69 @@
+'use client';
+
+import { useQueryStates } from 'nuqs';
+import type { ReactNode } from 'react';
+import { useCluster } from '@/components/query/cluster';
+import { hasStatus, QueryView } from '@/components/query/query-view';
+import { useApiQuery } from '@/components/query/use-api';
+import { Button } from '@/components/ui/button';
+import { PageHeader } from '@/components/ui/headings';
+import { ButtonLink, TopicLink } from '@/components/ui/links';
+import { Notice } from '@/components/ui/notice';
+import { PagePanel } from '@/components/ui/states';
+import { listRecords } from '@/lib/api/records';
+import { toJson } from '@/lib/text/escapes';
+import { PageNotices } from './page-notices';
+import { PlanBanner } from './plan-banner';
+import { RecordList } from './record-list';
+import { useRecordsHidden } from './records-link';
+import { StartForm } from './start-form';
+import { queryOf, VIEW_PARAMS, type View } from './view';
+
+export function RecordsPage(): ReactNode {
+  const [view, setView] = useQueryStates(VIEW_PARAMS, { history: 'push' });
+  const hidden = useRecordsHidden();
+  if (hidden !== null) return <PagePanel title="Records are not shown">{hidden}</PagePanel>;
+  if (view.topic === '') {
+    return (
+      <PagePanel title="Choose a topic to browse">
+        <div>
+          <ButtonLink page="/topics">Search the topics</ButtonLink>
+        </div>
+      </PagePanel>
+    );
+  }
+  const change = (changed: Partial<View>): void => void setView({ cursor: null, ...changed });
+  return (
+    <>
+      <PageHeader title="Records" parent={<TopicLink name={view.topic} className="" />}>
+        Read directly: no group is joined and nothing is committed.
+      </PageHeader>
+      {view.plan !== null && <PlanBanner id={view.plan} view={view} onChange={change} />}
+      <StartForm key={toJson({ ...view, cursor: null })} view={view} onSubmit={change} />
+      <Records view={view} onCursor={(cursor) => change({ cursor })} />
+    </>
+  );
+}
+
+function Records({ view, onCursor }: { view: View; onCursor: (cursor: string | null) => void }): ReactNode {
+  const request = { cluster: useCluster().name, query: queryOf(view) };
+  // Not live: records must not move while someone reads them.
+  const query = useApiQuery(listRecords, request, { live: false, keepPrevious: true });
+  if (view.cursor !== null && hasStatus(query.error, 400)) {
+    return (
+      <Notice tone="danger" title="This page is not to be had" action={<Button onClick={() => onCursor(null)}>Start again</Button>}>
+        {query.error?.message}
+      </Notice>
+    );
+  }
+  return (
+    <QueryView query={query} what="the records">
+      {(page) => (
+        <>
+          <PageNotices topic={view.topic} page={page} />
+          <RecordList view={view} page={page} busy={query.isFetching} onCursor={onCursor} onRefresh={() => void query.refetch()} />
+        </>
+      )}
+    </QueryView>
+  );
+}
