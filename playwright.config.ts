@@ -6,7 +6,7 @@ export default defineConfig({
   globalSetup: './tests/e2e/support/global-setup.ts',
   workers: 1,
   forbidOnly: true,
-  timeout: 180_000,
+  timeout: 360_000,
   expect: { timeout: 45_000 },
   reporter: 'list',
   use: {

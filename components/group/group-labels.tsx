@@ -25,6 +25,7 @@ export function StateBadge({ state, members }: { state: string; members: number 
 
 /** What sort of group this is, in a few words; null when it could not be read. */
 export function kindOf({ type, protocolType, state }: GroupSummary): string | null {
+  if (type === null) return null;
   if (type === 'share') return 'share group';
   if (type === 'streams') return 'Streams protocol';
   if (type === 'consumer') return 'KIP-848 protocol';

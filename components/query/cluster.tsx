@@ -51,7 +51,8 @@ export function chooseCluster(
 
 /** Links and requests inside it are for the named cluster, or for the current one without a name. */
 export function OnCluster({ name, children }: { name?: string; children: ReactNode }): ReactNode {
-  const current = useCluster();
-  const cluster = name === undefined ? current : chooseCluster(current.all, name, current.session);
+  const current = use(ClusterContext);
+  if (!current || name === undefined) return children;
+  const cluster = chooseCluster(current.all, name, current.session);
   return cluster && <ClusterContext value={cluster}>{children}</ClusterContext>;
 }

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { PasteNotices } from '@/components/explain/paste-notices';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
 import type { ClusterInfo } from '@/lib/api/clusters';
@@ -12,7 +13,8 @@ export function Banners({
   serverError: Error | null;
 }): ReactNode {
   const { status, scannedAt, error, problems } = cluster.health;
-  const scanTime = scannedAt && <Time value={scannedAt} />;
+  // Pasted text does not say when it was printed.
+  const scanTime = scannedAt && !cluster.pasted && <Time value={scannedAt} />;
   return (
     <>
       {serverError && (
@@ -26,6 +28,7 @@ export function Banners({
           can be changed.
         </Notice>
       )}
+      {cluster.pasted && <PasteNotices notes={cluster.pasted} />}
       {status === 'stale' && (
         <Notice tone="warning" title={<>Stale: these numbers are from {scanTime}</>}>
           {error?.message ?? 'The present scan is taking longer than usual.'}

@@ -1,5 +1,6 @@
 import Link from 'next/link';
 import type { ReactNode } from 'react';
+import { ExplainLink } from '@/components/explain/explain-link';
 import { buttonClass } from '@/components/ui/button';
 import { CodeBlock } from '@/components/ui/copy-button';
 import { Name } from '@/components/ui/name';
@@ -30,6 +31,8 @@ export function NoCluster(): ReactNode {
           <CodeBlock label={`Copy ${command}`}>{command}</CodeBlock>
         </div>
       ))}
+      <p className="text-muted">The output of kafka-consumer-groups can be explained without a cluster.</p>
+      <ExplainLink className="self-start" />
     </PagePanel>
   );
 }

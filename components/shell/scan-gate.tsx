@@ -1,6 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import { ExplainLink } from '@/components/explain/explain-link';
 import { useCluster } from '@/components/query/cluster';
 import { Notice } from '@/components/ui/notice';
 import { Loading, PagePanel } from '@/components/ui/states';
@@ -37,6 +38,7 @@ export function ScanGate({
       <p className="text-muted">
         offsetscope keeps trying, and this page changes as soon as a scan succeeds.
       </p>
+      <ExplainLink className="self-start" />
     </PagePanel>
   );
 }

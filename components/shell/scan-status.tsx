@@ -26,7 +26,7 @@ export function ScanStatus({
     <span className="flex min-w-32 items-center gap-1.5 text-xs whitespace-nowrap text-muted max-sm:mr-auto">
       <span className={clsx('size-2 rounded-full', dot)} />
       <span>
-        {words} {scannedAt && <Ago value={scannedAt} />}
+        {words} {scannedAt && !cluster.pasted && <Ago value={scannedAt} />}
       </span>
     </span>
   );

@@ -1,7 +1,8 @@
 'use client';
 
-import { useSearchParams } from 'next/navigation';
+import { usePathname, useSearchParams } from 'next/navigation';
 import { useMemo, type ReactNode } from 'react';
+import { EXPLAIN_PAGE } from '@/components/explain/explain-link';
 import { chooseCluster, ClusterContext } from '@/components/query/cluster';
 import { hasStatus } from '@/components/query/query-view';
 import { useApiQuery, useRefreshOnScan } from '@/components/query/use-api';
@@ -22,6 +23,7 @@ export function Shell({ theme, children }: { theme: Theme; children: ReactNode }
   const session = sessionQuery.data;
   const clusters = clustersQuery.data?.clusters;
   const signedOut = session?.canRead === false || hasStatus(clustersQuery.error, 401);
+  const needsNoCluster = usePathname() === EXPLAIN_PAGE;
   const wanted = useSearchParams().get('cluster');
   const cluster = useMemo(
     () => (clusters && session && !signedOut ? chooseCluster(clusters, wanted, session) : null),
@@ -31,6 +33,7 @@ export function Shell({ theme, children }: { theme: Theme; children: ReactNode }
 
   function withoutCluster(): ReactNode {
     if (signedOut) return <SignedOut />;
+    if (needsNoCluster) return children;
     if (clusters?.length === 0) return <NoCluster />;
     if (clusters && session) return <UnknownCluster name={wanted ?? ''} clusters={clusters} />;
     const error = clustersQuery.error ?? sessionQuery.error;
@@ -52,7 +55,7 @@ export function Shell({ theme, children }: { theme: Theme; children: ReactNode }
         key={cluster?.name}
         className="mx-auto flex max-w-[110rem] flex-col gap-3.5 px-4 pt-5 pb-12 md:px-7"
       >
-        {cluster && <Banners cluster={cluster} serverError={clustersQuery.error} />}
+        {cluster && !needsNoCluster && <Banners cluster={cluster} serverError={clustersQuery.error} />}
         {cluster ? children : withoutCluster()}
       </main>
     </ClusterContext>

@@ -1,7 +1,7 @@
 'use client';
 
-import type { ReactNode } from 'react';
-import { OnCluster, useCluster } from '@/components/query/cluster';
+import { use, type ReactNode } from 'react';
+import { ClusterContext, OnCluster } from '@/components/query/cluster';
 import { Ruler } from '@/components/ruler/ruler';
 import { Badge } from '@/components/ui/badge';
 import { CARD } from '@/components/ui/card';
@@ -34,10 +34,10 @@ export function FindingList({ findings, label = 'Findings', ownPage }: FindingLi
 
 function FindingRow({ finding, ownPage }: { finding: ListedFinding; ownPage?: boolean }): ReactNode {
   const { cluster, group, severity, label, message, detail, evidence, kind, hold } = finding;
-  const { source, session } = useCluster();
+  const current = use(ClusterContext);
   const [partition] = evidence.partitions;
-  // A recording has no cluster behind it to preview a fix against.
-  const actionable = source === 'live';
+  // A recording or a paste has no cluster behind it to preview a fix against.
+  const actionable = current?.source === 'live';
   const action = (actionable ? finding.action : null) ?? {
     label: 'Open group',
     page: '/group',
@@ -78,7 +78,7 @@ function FindingRow({ finding, ownPage }: { finding: ListedFinding; ownPage?: bo
           {action.label}
         </ButtonLink>
       )}
-      {actionable && session.canOperate && <HoldButton finding={finding} />}
+      {actionable && current.session.canOperate && <HoldButton finding={finding} />}
     </li>
   );
 }

@@ -3,6 +3,7 @@
 import { ChevronDown, ChevronRight } from 'lucide-react';
 import { parseAsStringLiteral, useQueryState } from 'nuqs';
 import { useState, type ReactNode } from 'react';
+import { ExplainLink } from '@/components/explain/explain-link';
 import { useCluster } from '@/components/query/cluster';
 import { QueryView } from '@/components/query/query-view';
 import { RulerLegend } from '@/components/ruler/ruler';
@@ -76,7 +77,12 @@ export function TriageFindings({
           <>
             <PageHeader
               title={headline(answer)}
-              actions={urgent.length > 0 && <RulerLegend also={['uncommitted', 'beyond']} />}
+              actions={
+                <>
+                  {urgent.length > 0 && <RulerLegend also={['uncommitted', 'beyond']} />}
+                  <ExplainLink className="md:ml-3" />
+                </>
+              }
             >
               {scopePicker}
             </PageHeader>

@@ -2,8 +2,8 @@
 
 import clsx from 'clsx';
 import Link from 'next/link';
-import type { ComponentProps, ReactNode } from 'react';
-import { useCluster } from '@/components/query/cluster';
+import { use, type ComponentProps, type ReactNode } from 'react';
+import { ClusterContext } from '@/components/query/cluster';
 import type { QueryParams } from '@/lib/text/links';
 import { buttonClass, type ButtonLook } from './button';
 import { Name } from './name';
@@ -12,7 +12,10 @@ type PageLinkProps = Omit<ComponentProps<typeof Link>, 'href'> & { page: string;
 
 /** A link to a page of the current cluster. It has no look of its own: add the class `link` in a sentence. */
 export function PageLink({ page, params, ...props }: PageLinkProps): ReactNode {
-  return <Link href={useCluster().href(page, params)} prefetch={false} {...props} />;
+  const cluster = use(ClusterContext);
+  // Pasted text belongs to no cluster, so its names lead nowhere.
+  if (!cluster) return <span className={clsx(props.className, 'pointer-events-none')}>{props.children}</span>;
+  return <Link href={cluster.href(page, params)} prefetch={false} {...props} />;
 }
 
 export function ButtonLink({ variant, size, className, ...props }: PageLinkProps & ButtonLook): ReactNode {

@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react';
+import { CodeBlock } from '@/components/ui/copy-button';
+import { Notice } from '@/components/ui/notice';
+import type { PasteNotes } from '@/lib/offsets/paste-notes';
+import { printable } from '@/lib/text/escapes';
+
+export function PasteNotices({ notes: { warnings, logStartCommand } }: { notes: PasteNotes }): ReactNode {
+  return (
+    <>
+      {warnings.length > 0 && (
+        <Notice tone="warning" title="About this text">
+          <ul>
+            {[...new Set(warnings)].map((warning) => (
+              <li key={warning}>{printable(warning)}</li>
+            ))}
+          </ul>
+        </Notice>
+      )}
+      {logStartCommand !== null && (
+        <Notice title="The log starts are missing">
+          <p className="mb-2">
+            Without them, this text cannot show whether retention has deleted unread records, nor what a
+            policy would read or skip. Run this, and paste its output below the table:
+          </p>
+          <CodeBlock label="Copy the command">{logStartCommand}</CodeBlock>
+        </Notice>
+      )}
+    </>
+  );
+}
