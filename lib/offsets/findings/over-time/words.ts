@@ -1,6 +1,6 @@
-import { formatDuration } from '@/lib/text/time';
+import { formatDuration, formatUtc } from '@/lib/text/time';
 import { counted, formatCount, listed } from '@/lib/text/words';
-import type { CatchUp, ExpiryDue, TimeLag } from '../../clocks/clocks';
+import type { CatchUp, Clocks, ExpiryDue, LossDue, TimeLag } from '../../clocks/clocks';
 import { partitionName, type TopicPartition } from '../../snapshot';
 import type { FindingAction } from '../finding';
 
@@ -62,4 +62,19 @@ export function nameScope(scope: Scope): string {
 
 export function openGroup(id: string, label = 'Open group'): FindingAction {
   return { label, page: '/group', params: { id } };
+}
+
+/** A group's clocks as sentences, for a terminal. */
+export function describeClocks({ oldestUnread, loss, expiry }: Clocks): string[] {
+  const notDue = ({ status, reason }: { status: string; reason: string }): string =>
+    `${status === 'none' ? 'not due' : 'unknown'}. ${reason}`;
+  const lossText = ({ at, cause, partial, ...place }: LossDue): string =>
+    `${formatUtc(at)}, on ${partitionName(place)} by ${cause}${partial ? '; not every limit is known' : ''}.`;
+  const expiryText = (due: ExpiryDue): string =>
+    `${due.exact ? '' : due.at ? 'not before ' : 'no later than '}${formatUtc(due.at ?? due.by)}. ${describeAfterExpiry(due)}`;
+  return [
+    `Oldest unread: ${oldestUnread ? formatTimeLag(oldestUnread) : 'unknown'}.`,
+    `Earliest loss: ${loss.status === 'due' ? lossText(loss) : notDue(loss)}`,
+    `Commits expire: ${expiry.status === 'due' ? expiryText(expiry) : notDue(expiry)}`,
+  ];
 }
