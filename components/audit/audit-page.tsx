@@ -2,6 +2,7 @@
 
 import { parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
+import { ProfileChanges } from '@/components/profile/profile-changes';
 import { useCluster } from '@/components/query/cluster';
 import { QueryView } from '@/components/query/query-view';
 import { useApiQuery } from '@/components/query/use-api';
@@ -81,6 +82,7 @@ export function AuditPage(): ReactNode {
           )}
         </QueryView>
       </Section>
+      <ProfileChanges />
     </>
   );
 }

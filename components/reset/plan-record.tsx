@@ -36,7 +36,7 @@ export function PlanRecord({ plan }: { plan: Plan }): ReactNode {
     ['Previewed', event(plan.createdAt, plan.createdBy)],
     ['Requested', event(plan.requestedAt, plan.requestedBy)],
     [plan.status === 'cancelled' ? 'Cancelled' : 'Finished', event(plan.finishedAt, plan.cancelledBy)],
-    ['Reason', plan.reason && <Name>{plan.reason}</Name>],
+    ['Reason', plan.reason ? <Name key="reason">{plan.reason}</Name> : null],
     ['Undoes', planLink(plan.undoes, 'an earlier plan')],
     ['Undone by', planLink(plan.undoneBy, 'a later plan')],
     ['Followed by', planLink(plan.followUp, 'the deletion of the old group')],
@@ -44,7 +44,7 @@ export function PlanRecord({ plan }: { plan: Plan }): ReactNode {
   return (
     <dl className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-3 gap-y-1 border-b pb-3.5 text-xs">
       {facts
-        .filter(([, value]) => value)
+        .filter(([, value]) => value !== null)
         .map(([label, value]) => (
           <Fragment key={label}>
             <dt className="text-muted">{label}</dt>
