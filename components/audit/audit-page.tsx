@@ -82,7 +82,7 @@ export function AuditPage(): ReactNode {
           )}
         </QueryView>
       </Section>
-      <ProfileChanges />
+      <ProfileChanges key={query.group} group={query.group} />
     </>
   );
 }

@@ -60,7 +60,7 @@ function total(entry: AuditEntry, key: 'skips' | 'replays'): ReactNode {
 export function AuditTable({ entries }: { entries: readonly AuditEntry[] }): ReactNode {
   const [opened, setOpened] = useState<AuditEntry | null>(null);
   const columns: Column<AuditEntry>[] = [
-    { header: 'When', width: 215, secondary: true, cell: ({ at }) => <Time value={at} /> },
+    { header: 'When', width: 235, secondary: true, cell: ({ at }) => <Time value={at} /> },
     { header: 'Who', width: 140, secondary: true, wrap: true, cell: ({ user }) => <Name>{user}</Name> },
     { header: 'What', width: 220, grow: true, wrap: true, cell: (entry) => <What entry={entry} /> },
     { header: 'Outcome', width: 136, cell: (entry) => <Outcome entry={entry} /> },

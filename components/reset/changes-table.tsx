@@ -21,6 +21,7 @@ export function offsetWidth(changes: readonly Change[]): number {
 
 function columnsOf({ status, changes }: Plan, width: number, editing: Editing | undefined): Column<Change>[] {
   const pending = status === 'preview' || status === 'waiting';
+  const before = pending ? 'Now' : 'Before';
   const hasTimes = changes.some(({ fromTime, toTime }) => fromTime ?? toTime);
   const times: Column<Change> = {
     header: 'Time of the record',
@@ -37,16 +38,18 @@ function columnsOf({ status, changes }: Plan, width: number, editing: Editing | 
       cell: (change) => (
         <>
           {partitionName(change)}
-          <div className="md:hidden">
+          <div className="text-xs text-muted md:hidden">
+            {before}: <Count value={change.from} absent="no commit" />
             <ChangeNotes change={change} />
           </div>
         </>
       ),
     },
     {
-      header: pending ? 'Now' : 'Before',
+      header: before,
       width,
       numeric: true,
+      secondary: true,
       cell: ({ from }) => <Count value={from} absent="no commit" className="text-muted" />,
     },
     {
@@ -63,7 +66,7 @@ function columnsOf({ status, changes }: Plan, width: number, editing: Editing | 
     {
       header: 'Position in the log',
       hideHeader: true,
-      width: hasTimes ? 130 : 240,
+      width: hasTimes ? 120 : 240,
       secondary: true,
       cell: ({ from, to, logStart, end }) => (
         <Ruler committed={from} marker={to} logStart={logStart} end={end} />
@@ -71,7 +74,7 @@ function columnsOf({ status, changes }: Plan, width: number, editing: Editing | 
     },
     {
       header: 'Will read',
-      width,
+      width: numberWidth(changes.map(({ reads }) => reads)),
       numeric: true,
       secondary: true,
       cell: ({ reads }) => <Count value={reads} />,
@@ -79,7 +82,7 @@ function columnsOf({ status, changes }: Plan, width: number, editing: Editing | 
     ...(hasTimes ? [times] : []),
     {
       header: 'Note',
-      width: 150,
+      width: 130,
       grow: true,
       wrap: true,
       secondary: true,

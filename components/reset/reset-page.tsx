@@ -44,7 +44,7 @@ function titleOf({ mode, create }: ResetForm): string {
 }
 
 function Workbench({ form, onChange }: FormProps): ReactNode {
-  const { name: cluster, session, readOnlyReason } = useCluster();
+  const { name: cluster, source, session, readOnlyReason } = useCluster();
   const groupQuery = useApiQuery(getGroup, { cluster, query: { id: form.group } });
   const group = groupQuery.data?.group;
   const deletes = form.mode.startsWith('delete-');
@@ -57,7 +57,8 @@ function Workbench({ form, onChange }: FormProps): ReactNode {
         title={titleOf(form)}
         actions={group && <TasksMenu group={group} />}
       />
-      {readOnlyReason && (
+      {/* The shell has a banner for a recording. */}
+      {readOnlyReason && (source === 'live' || !session.canOperate) && (
         <Notice title={session.canOperate ? 'Preview only' : 'Read-only'}>
           {readOnlyReason} {!session.canOperate && 'Sign in as an operator to preview and apply a reset.'}
         </Notice>

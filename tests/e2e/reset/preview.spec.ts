@@ -94,7 +94,7 @@ test('a recording of 5,000 partitions is previewed, searched and edited, but not
   await page.getByLabel('Find a partition').fill('clicks-4999');
   await newOffset(page, 'clicks-4999').fill('9007199254740993');
   await expect(total(page, 'Skips')).toHaveText('9,007,199,254,740,983');
-  await expect(page.getByText('This is a recording, so nothing can be changed.')).toBeVisible();
+  await expect(page.getByText('Writes are not allowed')).toBeVisible();
   await expect(applyButton(page)).toBeHidden();
   await expectAccessible(page);
 });
