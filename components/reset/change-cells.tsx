@@ -17,6 +17,7 @@ function offsetWords(offset: bigint | null): string {
 /** What the change does to one partition, and what became of it. */
 export function ChangeNotes({ change }: { change: Change }): ReactNode {
   const { skips, replays, notes, result, readBack, error, previewedTo } = change;
+  const takesEffect = result !== 'not-written';
   return (
     <div className="flex flex-col items-start text-xs text-muted">
       <div className="flex flex-wrap items-center gap-x-2 font-medium text-warning">
@@ -25,8 +26,8 @@ export function ChangeNotes({ change }: { change: Change }): ReactNode {
             {RESULTS[result].label}
           </Badge>
         )}
-        {Boolean(skips) && <span>skips {offsetWords(skips)}</span>}
-        {Boolean(replays) && <span>replays {offsetWords(replays)}</span>}
+        {takesEffect && Boolean(skips) && <span>skips {offsetWords(skips)}</span>}
+        {takesEffect && Boolean(replays) && <span>replays {offsetWords(replays)}</span>}
       </div>
       {error && <span className="text-danger">{error}</span>}
       {result === 'not-written' && <span>Kafka holds {offsetWords(readBack)}</span>}

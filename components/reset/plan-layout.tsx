@@ -44,7 +44,8 @@ export function PlanLayout({
   return (
     <div className="grid grid-cols-1 items-start gap-3.5 xl:grid-cols-[minmax(0,1fr)_23.5rem]">
       <section aria-label="Plan" aria-busy={outdated} className={clsx('flex flex-col gap-3', dimmed)}>
-        <PlanTotals plan={plan} />
+        {/* The totals are of the whole plan, so they are untrue of a part. */}
+        {plan.status !== 'partial' && <PlanTotals plan={plan} />}
         <ChangesTable plan={plan} editing={editing} />
         <div className="flex flex-wrap items-center justify-between gap-2">
           <p className="min-w-0 text-xs text-muted wrap-anywhere">{untouchedWords(plan.untouched)}</p>

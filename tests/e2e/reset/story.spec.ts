@@ -7,6 +7,7 @@ test('find a group that lost records, read its forecasts, repair it, and a consu
   page,
   kafka,
 }) => {
+  test.slow();
   const group = uniqueName('orders-etl');
   const topic = await kafka.createTopic('orders', { partitions: 3 });
   for (const partition of [0, 1, 2]) await kafka.produce(topic, 1000, { partition });
