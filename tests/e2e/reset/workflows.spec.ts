@@ -143,6 +143,7 @@ test('arm a plan for a running group, cancel it, arm it again, and stop the grou
   page,
   kafka,
   java,
+  serve,
 }) => {
   const { group, topic } = await stoppedGroup(kafka, [40]);
   const consumer = await java.start({
@@ -154,7 +155,8 @@ test('arm a plan for a running group, cancel it, arm it again, and stop the grou
   await expect.poll(() => kafka.committedOffsets(group)).toEqual(offsets(topic, [100]));
   const members = page.getByRole('list', { name: 'Members still in the group' });
 
-  await openReset(page, { group, mode: 'offset', value: '25' });
+  const { url } = await serve(['--bootstrap-server', kafka.bootstrap, '--allow-writes']);
+  await page.goto(`${url}/reset?group=${group}&mode=offset&value=25`);
   await expect(members).toContainText('billing-pod-7');
   await expect(applyButton(page)).toHaveText('Apply when the group stops');
   await page.getByLabel('Give up after').selectOption('30 minutes');
