@@ -1,3 +1,4 @@
+import { describeClocks } from '@/lib/offsets/findings/over-time/words';
 import type { Forecast } from '@/lib/offsets/forecast';
 import type { GroupView, PartitionView } from '@/lib/offsets/group-view';
 import { counted, formatCount } from '@/lib/text/words';
@@ -67,6 +68,7 @@ export function groupText(group: GroupView): string[] {
       ),
       ...notes.map(({ message }) => message),
     ],
+    group.clocks ? describeClocks(group.clocks) : [],
     findings.map(({ severity, message, detail }) => `${severity.toUpperCase()}: ${message} ${detail}`),
   ];
   return sections.filter((lines) => lines.length > 0).flatMap((lines) => [...lines, '']);

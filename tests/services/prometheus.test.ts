@@ -72,7 +72,7 @@ beforeAll(async () => {
   });
   server = await startServer(['--config', config]);
   const scraping = {
-    global: { scrape_interval: '3s', scrape_timeout: '3s', evaluation_interval: '1s' },
+    global: { scrape_interval: '10s', scrape_timeout: '10s', evaluation_interval: '1s' },
     rule_files: [join(MONITORING, 'prometheus-rules.yaml')],
     scrape_configs: [{ job_name: 'offsetscope', static_configs: [{ targets: [new URL(server.url).host] }] }],
   };

@@ -10,6 +10,7 @@ import { holdRoutes } from './holds';
 import { metricRoutes } from './metrics';
 import { planRoutes } from './plans';
 import { profileRoutes } from './profiles';
+import { recordRoutes } from './records';
 import { serviceRoutes } from './service';
 import { timelineRoutes } from './timeline';
 import { topicRoutes } from './topics';
@@ -29,5 +30,6 @@ export const ROUTES: readonly Route[] = [
   ...auditRoutes,
   ...timelineRoutes,
   ...explainRoutes,
+  ...recordRoutes,
   route(getOpenApi, () => openApiDocument(ROUTES.map(({ endpoint }) => endpoint))),
 ];
