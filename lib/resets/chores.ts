@@ -52,8 +52,11 @@ async function fireIfStopped(desk: Desk, save: Save, stored: PlanRecord, reading
 
 async function attendArmed(desk: Desk, { id, groupKey }: DueChore): Promise<void> {
   const before = await recordOf(desk, id);
+  // Two names may lead to one Kafka, and a plan fires under the guards of the name that it was made on.
+  const ownCluster = desk.runtime.clusters.get(before.plan.cluster) ?? desk.cluster;
   // A process that may not write leaves the plan to one that may.
-  if (!isOverdue(before.plan) && rulesOf(desk.cluster).readOnly !== null) return;
+  const mayFire = ownCluster === desk.cluster && rulesOf(desk.cluster).readOnly === null;
+  if (!mayFire && !isOverdue(before.plan)) return;
   // Read outside the lock, so that a slow cluster does not hold up a cancellation.
   const reading = isOverdue(before.plan) ? null : await readFor(desk, before);
   await withGroupLock(desk.runtime.store, groupKey, 0, async (save) => {

@@ -5,7 +5,7 @@ import type { Plan } from '../../lib/offsets/plan/plan';
 import type { PlanRequestInput } from '../../lib/offsets/plan/request';
 import { JavaConsumers } from '../support/consumers/java';
 import { eventually, KafkaFixture, uniqueName } from '../support/kafka';
-import { startServer, type TestServer } from '../support/offsetscope';
+import { configFile, startServer, type TestServer } from '../support/offsetscope';
 import {
   codes,
   MINUTE,
@@ -312,6 +312,27 @@ describe.concurrent('an armed plan', () => {
     await stopAt(70);
     await expect(apply(plan)).rejects.toMatchObject({ status: 409, code: 'plan-cancelled' });
     expect(await offsetsOf(kafka, group)).toEqual([70]);
+  });
+
+  test('fires under the guards of its own cluster, when another name leads to the same Kafka', async ({
+    onTestFinished,
+  }) => {
+    const shared = { bootstrapServers: bootstrap, allowWrites: true };
+    const clusters = [
+      { ...shared, name: 'strict', guards: { quietPeriod: '100ms', requireReason: true } },
+      { ...shared, name: cluster, guards: { quietPeriod: '2s' } },
+    ];
+    const aliased = await startServer(['--config', configFile({ clusters }), '--interval', '1h']);
+    onTestFinished(async () => void (await aliased.stop()));
+    const plans = plansOn(() => aliased);
+    const group = await seedGroup(kafka, topic, [50]);
+    const member = await idleMember(group);
+    const plan = await plans.apply(await plans.preview(all(group, { mode: 'earliest' })), {
+      whenStopped: true,
+    });
+    await member.stop();
+    await eventually(async () => expect((await plans.get(plan)).status).not.toBe('waiting'));
+    expect(await plans.get(plan)).toMatchObject({ status: 'applied' });
   });
 
   test('is refused at its deadline', async () => {
