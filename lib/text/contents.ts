@@ -3,7 +3,10 @@ const JSON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|\[\s*\]|\{\s*\}|[[\]{},:]|[^\s"[\]{
 const DEEPEST = 16;
 const ROW_BYTES = 16;
 
-/** Indents valid JSON and changes no token: parsing would round 64-bit numbers and drop repeated keys. */
+/**
+ * Indents valid JSON and changes no token. JSON.parse would round 64-bit numbers, and even lossless-json
+ * refuses a repeated key and reorders numeric ones, which may be just what is wrong with a record.
+ */
 export function indentJson(json: string): string {
   let depth = 0;
   const line = (): string => `\n${'  '.repeat(Math.min(depth, DEEPEST))}`;
