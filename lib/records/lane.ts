@@ -56,7 +56,8 @@ export class Lane {
     this.at = this.backward ? least(place.at, this.top) : place.at;
     this.floor = place.floor ?? log.start;
     this.followLogStart();
-    this.origin = { ...place, at: this.backward ? place.at : this.at, floor: this.floor };
+    const floor = place.ceiling === null ? null : place.floor;
+    this.origin = { ...place, at: this.backward ? place.at : this.at, floor };
   }
 
   get place(): Place & { at: bigint } {

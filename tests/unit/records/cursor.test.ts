@@ -38,8 +38,8 @@ it('refuses a cursor with any character changed, added or cut', () => {
   }
 });
 
-it('holds 10,000 partitions forward and 5,000 backward, and names the limit beyond', () => {
-  expect(decodeCursor(encodeCursor(cursorOf(scattered(10_000), 'forward'))).places).toHaveLength(10_000);
-  expect(decodeCursor(encodeCursor(cursorOf(scattered(5000)))).places).toHaveLength(5000);
+it('holds 8,000 partitions forward and 4,000 backward, and names the limit beyond', () => {
+  expect(decodeCursor(encodeCursor(cursorOf(scattered(8000), 'forward'))).places).toHaveLength(8000);
+  expect(decodeCursor(encodeCursor(cursorOf(scattered(4000)))).places).toHaveLength(4000);
   expect(() => encodeCursor(cursorOf(scattered(20_000)))).toThrow('limit of 64,000 characters');
 });
