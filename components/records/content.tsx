@@ -52,7 +52,11 @@ function laidOut({ text, info }: ContentProps): string {
 
 export function ContentBlock({ name, text, info }: ContentProps & { name: string }): ReactNode {
   const shown = useMemo(() => laidOut({ text, info }), [text, info]);
-  const facts = [FORMATS[info.format], info.schemaId && `schema ${info.schemaId}`, counted(info.bytes, 'byte')];
+  const facts = [
+    FORMATS[info.format],
+    info.schemaId && `schema ${info.schemaId}`,
+    counted(info.bytes, 'byte'),
+  ];
   return (
     <div className="flex min-w-0 flex-col gap-1">
       <div className="flex min-h-7 flex-wrap items-center gap-x-2 text-xs">
@@ -60,7 +64,9 @@ export function ContentBlock({ name, text, info }: ContentProps & { name: string
           <bdi>{printable(name)}</bdi>
         </h3>
         <span className="text-muted">{facts.filter(Boolean).join(' · ')}</span>
-        {info.truncated && <Badge tone="warning">Cut short: {megabytes(LIMITS.recordShownBytes)} of a record is shown</Badge>}
+        {info.truncated && (
+          <Badge tone="warning">Cut short: {megabytes(LIMITS.recordShownBytes)} of a record is shown</Badge>
+        )}
         <CopyButton text={text} label={`Copy ${printable(name)}`} variant="ghost" size="icon" />
       </div>
       {info.problem && <p className="text-xs text-warning wrap-anywhere">{info.problem}</p>}

@@ -7,7 +7,13 @@ import { counted, formatCount, listed } from '@/lib/text/words';
 const MOST_LINES = 5;
 
 /** One line for each message, with the partitions that have it. */
-function Lines({ topic, rows }: { topic: string; rows: readonly { partition: number; message: string }[] }): ReactNode {
+function Lines({
+  topic,
+  rows,
+}: {
+  topic: string;
+  rows: readonly { partition: number; message: string }[];
+}): ReactNode {
   const names = new Map<string, string[]>();
   for (const { partition, message } of rows) {
     const list = names.get(message) ?? [];
@@ -41,7 +47,10 @@ export function PageNotices({ topic, page }: { topic: string; page: RecordPage }
         </Notice>
       )}
       {problems.length > 0 && (
-        <Notice tone="warning" title={`${counted(problems.length, 'partition')} could not be read. The next page tries again`}>
+        <Notice
+          tone="warning"
+          title={`${counted(problems.length, 'partition')} could not be read. The next page tries again`}
+        >
           <Lines topic={topic} rows={problems} />
         </Notice>
       )}

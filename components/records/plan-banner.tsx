@@ -27,7 +27,11 @@ export function PlanBanner({ id, view, onChange }: PlanBannerProps): ReactNode {
       action={
         <>
           {topics.length > 1 && (
-            <Select aria-label="Topic" value={view.topic} onChange={({ target }) => onChange({ topic: target.value, partition: [] })}>
+            <Select
+              aria-label="Topic"
+              value={view.topic}
+              onChange={({ target }) => onChange({ topic: target.value, partition: [] })}
+            >
               {topics.map((topic) => (
                 <option key={topic}>{topic}</option>
               ))}

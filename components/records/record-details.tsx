@@ -25,7 +25,12 @@ export function RecordDetails({ view, record }: { view: View; record: ShownRecor
       {key !== null && keyInfo !== null && <ContentBlock name="Key" text={key} info={keyInfo} />}
       {headers.map((header, index) =>
         header.value !== null && header.valueInfo !== null ? (
-          <ContentBlock key={index} name={`Header ${header.key}`} text={header.value} info={header.valueInfo} />
+          <ContentBlock
+            key={index}
+            name={`Header ${header.key}`}
+            text={header.value}
+            info={header.valueInfo}
+          />
         ) : (
           <p key={index} className="text-xs wrap-anywhere">
             <span className="font-semibold">
@@ -36,7 +41,9 @@ export function RecordDetails({ view, record }: { view: View; record: ShownRecor
         ),
       )}
       {headerCount > headers.length && (
-        <p className="text-xs text-warning">{counted(headerCount - headers.length, 'more header')} did not fit.</p>
+        <p className="text-xs text-warning">
+          {counted(headerCount - headers.length, 'more header')} did not fit.
+        </p>
       )}
       <div className="mt-1 flex flex-wrap gap-2">
         <CopyButton text={String(offset)} label="Copy the offset" size="sm" />

@@ -31,10 +31,18 @@ export function RecordList({ view, page, busy, onCursor, onRefresh }: RecordList
   const onward = page.atEnd ? null : page.next;
   const [older, newer] = forward ? [page.previous, onward] : [onward, page.previous];
   // Someone who followed a link to one place came for the record there.
-  const opensFirst = view.cursor === null && view.partition.length === 1 && (view.group ?? view.offset) !== null;
+  const opensFirst =
+    view.cursor === null && view.partition.length === 1 && (view.group ?? view.offset) !== null;
   const pager = (
     <>
-      <Button variant="ghost" size="icon" aria-label="Read again" title="Read again" disabled={busy} onClick={onRefresh}>
+      <Button
+        variant="ghost"
+        size="icon"
+        aria-label="Read again"
+        title="Read again"
+        disabled={busy}
+        onClick={onRefresh}
+      >
         <RefreshCw aria-hidden className={clsx(busy && 'motion-safe:animate-spin')} />
       </Button>
       <Button disabled={older === null} onClick={() => older && onCursor(older)}>
@@ -52,16 +60,24 @@ export function RecordList({ view, page, busy, onCursor, onRefresh }: RecordList
   return (
     <Section
       title={counted(records.length, 'record')}
-      controls={<span className="text-xs text-muted">{forward ? 'oldest' : 'newest'} first · {left}</span>}
+      controls={
+        <span className="text-xs text-muted">
+          {forward ? 'oldest' : 'newest'} first · {left}
+        </span>
+      }
       aside={pager}
     >
       {records.length === 0 ? (
         <Empty title={`No records ${forward ? 'from here on' : 'before this'}`}>
-          Transaction markers, aborted records and compacted ones have offsets too, so an offset need not hold a record.
+          Transaction markers, aborted records and compacted ones have offsets too, so an offset need not hold
+          a record.
         </Empty>
       ) : (
         <Card flush aria-busy={busy}>
-          <div aria-hidden className={clsx(COLUMNS, 'border-b py-2 text-xs font-medium text-muted max-lg:hidden')}>
+          <div
+            aria-hidden
+            className={clsx(COLUMNS, 'border-b py-2 text-xs font-medium text-muted max-lg:hidden')}
+          >
             <span />
             <span>Partition</span>
             <span className="text-right">Offset</span>
@@ -71,7 +87,12 @@ export function RecordList({ view, page, busy, onCursor, onRefresh }: RecordList
           </div>
           <ul aria-label="Records" className="divide-y">
             {records.map((record, index) => (
-              <Row key={`${view.topic}:${record.partition}:${record.offset}`} view={view} record={record} startsOpen={opensFirst && index === 0} />
+              <Row
+                key={`${view.topic}:${record.partition}:${record.offset}`}
+                view={view}
+                record={record}
+                startsOpen={opensFirst && index === 0}
+              />
             ))}
           </ul>
         </Card>
@@ -81,7 +102,15 @@ export function RecordList({ view, page, busy, onCursor, onRefresh }: RecordList
   );
 }
 
-function Row({ view, record, startsOpen }: { view: View; record: ShownRecord; startsOpen: boolean }): ReactNode {
+function Row({
+  view,
+  record,
+  startsOpen,
+}: {
+  view: View;
+  record: ShownRecord;
+  startsOpen: boolean;
+}): ReactNode {
   const [open, setOpen] = useState(startsOpen);
   const { partition, offset, timestamp, key, keyInfo, value, valueInfo } = record;
   const label = 'text-muted lg:sr-only';
@@ -91,7 +120,10 @@ function Row({ view, record, startsOpen }: { view: View; record: ShownRecord; st
         type="button"
         aria-expanded={open}
         onClick={() => setOpen(!open)}
-        className={clsx(COLUMNS, 'relative w-full gap-y-0.5 py-2 text-left tabular-nums -outline-offset-2 hover:bg-subtle')}
+        className={clsx(
+          COLUMNS,
+          'relative w-full gap-y-0.5 py-2 text-left tabular-nums -outline-offset-2 hover:bg-subtle',
+        )}
       >
         <ChevronRight aria-hidden className={clsx('size-4 text-muted', open && 'rotate-90')} />
         <span>
@@ -106,10 +138,18 @@ function Row({ view, record, startsOpen }: { view: View; record: ShownRecord; st
           {timestamp?.replace('T', ' ').replace('Z', ' UTC') ?? 'no time'}
         </span>
         <span className="truncate max-lg:col-[2/-1]">
-          {key === null || keyInfo === null ? <span className="text-xs text-muted">no key</span> : <ContentLine text={key} info={keyInfo} />}
+          {key === null || keyInfo === null ? (
+            <span className="text-xs text-muted">no key</span>
+          ) : (
+            <ContentLine text={key} info={keyInfo} />
+          )}
         </span>
         <span className="truncate max-lg:col-[2/-1]">
-          {value === null || valueInfo === null ? <Badge>Tombstone</Badge> : <ContentLine text={value} info={valueInfo} />}
+          {value === null || valueInfo === null ? (
+            <Badge>Tombstone</Badge>
+          ) : (
+            <ContentLine text={value} info={valueInfo} />
+          )}
         </span>
       </button>
       {open && <RecordDetails view={view} record={record} />}

@@ -13,7 +13,9 @@ export function useRecordsHidden(): string | null {
   const { name, source, showsRecords, session } = useCluster();
   if (source === 'file') return 'This is a recording, which holds no records.';
   if (!showsRecords) return `Record contents are switched off for ${name} in its configuration.`;
-  return session.canSeeRecords ? null : 'Anonymous readers cannot see the contents of records. Sign in to see them.';
+  return session.canSeeRecords
+    ? null
+    : 'Anonymous readers cannot see the contents of records. Sign in to see them.';
 }
 
 /** A button to the record browser. It is absent for a viewer who would be refused. */

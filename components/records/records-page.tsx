@@ -51,7 +51,11 @@ function Records({ view, onCursor }: { view: View; onCursor: (cursor: string | n
   const query = useApiQuery(listRecords, request, { live: false, keepPrevious: true });
   if (view.cursor !== null && hasStatus(query.error, 400)) {
     return (
-      <Notice tone="danger" title="This page is not to be had" action={<Button onClick={() => onCursor(null)}>Start again</Button>}>
+      <Notice
+        tone="danger"
+        title="This page is not to be had"
+        action={<Button onClick={() => onCursor(null)}>Start again</Button>}
+      >
         {query.error?.message}
       </Notice>
     );
@@ -61,7 +65,13 @@ function Records({ view, onCursor }: { view: View; onCursor: (cursor: string | n
       {(page) => (
         <>
           <PageNotices topic={view.topic} page={page} />
-          <RecordList view={view} page={page} busy={query.isFetching} onCursor={onCursor} onRefresh={() => void query.refetch()} />
+          <RecordList
+            view={view}
+            page={page}
+            busy={query.isFetching}
+            onCursor={onCursor}
+            onRefresh={() => void query.refetch()}
+          />
         </>
       )}
     </QueryView>

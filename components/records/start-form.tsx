@@ -21,12 +21,21 @@ const STARTS: Record<Start, string> = {
   bounded: 'The ranges in this link',
 };
 const PAGE_SIZES = [10, 50, 200, 1000];
-const NO_START = { from: null, time: null, offset: null, group: null, plan: null, range: [], direction: null };
+const NO_START = {
+  from: null,
+  time: null,
+  offset: null,
+  group: null,
+  plan: null,
+  range: [],
+  direction: null,
+};
 
 function readStart(start: Start, typed: string): Reading<Partial<View>> {
   if (start === 'bounded') return { value: {} };
   if (start === 'start' || start === 'end') return { value: { ...NO_START, from: start } };
-  if (start === 'group') return typed ? { value: { ...NO_START, group: typed } } : { problem: 'Name a group.' };
+  if (start === 'group')
+    return typed ? { value: { ...NO_START, group: typed } } : { problem: 'Name a group.' };
   if (start === 'time') {
     const time = readTime(typed, 'UTC');
     return time.problem === undefined ? { value: { ...NO_START, time: isoTime(time.value) } } : time;
@@ -43,7 +52,13 @@ function readChosen(typed: string): Reading<number[]> {
   return { problem: `Choose at most ${formatCount(LIMITS.pageRows)}, or leave it empty for all.` };
 }
 
-export function StartForm({ view, onSubmit }: { view: View; onSubmit: (view: Partial<View>) => void }): ReactNode {
+export function StartForm({
+  view,
+  onSubmit,
+}: {
+  view: View;
+  onSubmit: (view: Partial<View>) => void;
+}): ReactNode {
   const { name: cluster } = useCluster();
   const [start, setStart] = useState(startOf(view));
   const [typed, setTyped] = useState(view.time ?? view.offset ?? view.group ?? '');
@@ -87,12 +102,24 @@ export function StartForm({ view, onSubmit }: { view: View; onSubmit: (view: Par
         </Field>
       )}
       {(start === 'time' || start === 'offset') && (
-        <Field label={start === 'time' ? 'Time, in UTC unless it has a zone' : 'Offset'} error={tried && place.problem} className="w-56">
-          <Input value={typed} placeholder={start === 'time' ? '2026-03-04 09:12:00' : '0'} onChange={({ target }) => setTyped(target.value)} />
+        <Field
+          label={start === 'time' ? 'Time, in UTC unless it has a zone' : 'Offset'}
+          error={tried && place.problem}
+          className="w-56"
+        >
+          <Input
+            value={typed}
+            placeholder={start === 'time' ? '2026-03-04 09:12:00' : '0'}
+            onChange={({ target }) => setTyped(target.value)}
+          />
         </Field>
       )}
       <Field label="Partitions" error={tried && chosen.problem} className="w-36">
-        <Input value={partitions} placeholder="All, or 0,2-4" onChange={({ target }) => setPartitions(target.value)} />
+        <Input
+          value={partitions}
+          placeholder="All, or 0,2-4"
+          onChange={({ target }) => setPartitions(target.value)}
+        />
       </Field>
       <Field label="Records a page">
         <Select value={limit} onChange={({ target }) => setLimit(Number(target.value))}>
@@ -102,7 +129,11 @@ export function StartForm({ view, onSubmit }: { view: View; onSubmit: (view: Par
         </Select>
       </Field>
       <div className="flex flex-wrap items-center gap-3 sm:mt-5">
-        <Checkbox label="Include aborted and open transactions" checked={uncommitted} onChange={({ target }) => setUncommitted(target.checked)} />
+        <Checkbox
+          label="Include aborted and open transactions"
+          checked={uncommitted}
+          onChange={({ target }) => setUncommitted(target.checked)}
+        />
         <Button type="submit" variant="primary">
           Show records
         </Button>

@@ -1,4 +1,10 @@
-import { parseAsNativeArrayOf, parseAsInteger, parseAsString, parseAsStringLiteral, type inferParserType } from 'nuqs';
+import {
+  parseAsNativeArrayOf,
+  parseAsInteger,
+  parseAsString,
+  parseAsStringLiteral,
+  type inferParserType,
+} from 'nuqs';
 import type { z } from 'zod';
 import { DIRECTIONS, ISOLATIONS, type listRecords } from '@/lib/api/records';
 

@@ -38,7 +38,12 @@ const recordSchema = z.object({
 });
 export type ShownRecord = z.output<typeof recordSchema>;
 
-const goneSchema = z.object({ partition: z.int(), from: offsetSchema, to: offsetSchema, count: offsetSchema });
+const goneSchema = z.object({
+  partition: z.int(),
+  from: offsetSchema,
+  to: offsetSchema,
+  count: offsetSchema,
+});
 export type Gone = z.output<typeof goneSchema>;
 
 const noteSchema = z.object({

@@ -54,7 +54,7 @@ class Input extends Reader {
 
   blocks<Item>(read: () => Item): Item[] {
     const items: Item[] = [];
-    for (let count; (count = this.varint()) !== 0; ) {
+    for (let count; (count = this.varint()) !== 0;) {
       if (count < 0) this.varint(); // the block's size in bytes
       for (let left = Math.abs(count); left > 0; left--) {
         this.spend(0);

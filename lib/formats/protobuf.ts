@@ -18,7 +18,9 @@ export async function protobufDecoder(
 ): Promise<(bytes: Buffer) => unknown> {
   const { default: protobuf } = await import('protobufjs');
   const root = new protobuf.Root();
-  const imports = [...references, schema].flatMap((file) => protobuf.parse(file, root, { keepCase: true }).imports ?? []);
+  const imports = [...references, schema].flatMap(
+    (file) => protobuf.parse(file, root, { keepCase: true }).imports ?? [],
+  );
   for (const name of new Set(imports)) root.addJSON(protobuf.common.get(name)?.nested ?? {});
   root.resolveAll();
 

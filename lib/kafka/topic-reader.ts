@@ -120,8 +120,13 @@ export class TopicReader {
     isolation: Isolation,
   ): Promise<(Chunk | Problem)[]> {
     const positions = starts.map(({ partition, offset }) => ({ topic: this.name, partition, offset }));
-    const answers = zip(positions, await fetchBatches(this.logs.leaders, positions, { bytesEach, isolation }));
-    const outside = answers.filter(([, each]) => each instanceof Fault && each.kafkaError === 'OFFSET_OUT_OF_RANGE');
+    const answers = zip(
+      positions,
+      await fetchBatches(this.logs.leaders, positions, { bytesEach, isolation }),
+    );
+    const outside = answers.filter(
+      ([, each]) => each instanceof Fault && each.kafkaError === 'OFFSET_OUT_OF_RANGE',
+    );
     await this.logs.read(outside.map(([position]) => position));
     return answers.map(([{ partition, offset }, fetched]) => {
       try {

@@ -88,7 +88,13 @@ export class Lane {
   async take(fetched: Chunk | Problem | undefined, share: number, room: Room): Promise<void> {
     for (let chunk = fetched, empty = 0; this.active; chunk = undefined) {
       const offset = this.fetchOffset;
-      chunk ??= (await this.topic.fetch([{ partition: this.partition, offset }], MOST_FETCH_BYTES, this.cursor.isolation))[0];
+      chunk ??= (
+        await this.topic.fetch(
+          [{ partition: this.partition, offset }],
+          MOST_FETCH_BYTES,
+          this.cursor.isolation,
+        )
+      )[0];
       if (chunk && 'code' in chunk) {
         this.followLogStart();
         if (this.floor <= offset) this.problem = chunk;
@@ -113,7 +119,11 @@ export class Lane {
     const { backward } = this;
     const past = backward ? this.fetchOffset : least(chunk.next, this.top);
     let taken = 0;
-    for (const record of chunk.records({ before: backward ? this.at : this.top, count: share, newestFirst: backward })) {
+    for (const record of chunk.records({
+      before: backward ? this.at : this.top,
+      count: share,
+      newestFirst: backward,
+    })) {
       if ('code' in record) {
         const where = `${backward ? 'Before' : 'From'} offset ${formatCount(this.at)}`;
         this.problem = { ...record, message: `${where}: ${record.message}` };

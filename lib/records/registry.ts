@@ -63,7 +63,11 @@ export class SchemaRegistry {
   }
 
   /** Each comes after those that it refers to. */
-  private async referencesOf({ references }: Answer, seen: Set<string>, signal: AbortSignal): Promise<string[]> {
+  private async referencesOf(
+    { references }: Answer,
+    seen: Set<string>,
+    signal: AbortSignal,
+  ): Promise<string[]> {
     const schemas: string[] = [];
     for (const { subject, version } of references ?? []) {
       const path = `/subjects/${encodeURIComponent(subject)}/versions/${version}?deleted=true`;
@@ -86,7 +90,8 @@ export class SchemaRegistry {
     // A redirect is not followed: only the configuration says where requests go.
     const response = await fetch(url + path, { headers, signal, redirect: 'manual' }).catch(failed);
     const body: unknown = await response.json().catch((error: unknown) => signal.aborted && failed(error));
-    if (response.status === 404) throw new Error('the schema registry does not have it, or a reference of it');
+    if (response.status === 404)
+      throw new Error('the schema registry does not have it, or a reference of it');
     if (!response.ok) throw new Error(`the schema registry answered with status ${response.status}`);
     const answer = answerSchema.safeParse(body).data;
     if (!answer) throw new Error("the schema registry's answer is not an Avro, Protobuf or JSON schema");

@@ -39,7 +39,14 @@ function plain(bytes: Buffer, most: number, about: Partial<ContentInfo> = {}): C
   // A decoder holds back a character that the cut has split.
   const text = readable ? new StringDecoder().write(shown) : shown.toString('hex');
   const format = readable ? (!truncated && isJson(text) ? 'json' : 'text') : 'hex';
-  const info: ContentInfo = { format, bytes: bytes.length, truncated, schemaId: null, problem: null, ...about };
+  const info: ContentInfo = {
+    format,
+    bytes: bytes.length,
+    truncated,
+    schemaId: null,
+    problem: null,
+    ...about,
+  };
   return { text, info, shownBytes: shown.length };
 }
 
@@ -62,7 +69,11 @@ class Presenter {
       room -= header.key.length;
       const value = header.value && plain(header.value, room - keptForValue);
       room -= value?.shownBytes ?? 0;
-      headers.push({ key: header.key.toString(), value: value?.text ?? null, valueInfo: value?.info ?? null });
+      headers.push({
+        key: header.key.toString(),
+        value: value?.text ?? null,
+        valueInfo: value?.info ?? null,
+      });
     }
     const value = record.value && this.content(record.value, room);
     if (value && !this.schemas && schemaIdOf(record.value) !== null) value.info.problem = NO_REGISTRY;
@@ -85,7 +96,8 @@ class Presenter {
     const undecoded = (problem: string): Content => plain(bytes, most, { schemaId, problem });
     const decoder = this.schemas.get(schemaId);
     if (typeof decoder === 'string') return undecoded(decoder);
-    if (!decoder || this.decodedRoom <= 0) return undecoded('This page has too much to decode. Ask for fewer records.');
+    if (!decoder || this.decodedRoom <= 0)
+      return undecoded('This page has too much to decode. Ask for fewer records.');
     if (bytes.length > LIMITS.recordShownBytes) {
       return undecoded(`It is over the limit of ${megabytes(LIMITS.recordShownBytes)} for decoding.`);
     }
@@ -105,8 +117,12 @@ export async function showRecords(
 ): Promise<ShownRecord[]> {
   // Values first: binary keys can look like frames, each with another id.
   const contents = [...records.map(({ value }) => value), ...records.map(({ key }) => key)];
-  const ids = [...new Set(contents.flatMap((bytes) => schemaIdOf(bytes) ?? []))].slice(0, MOST_SCHEMAS_A_PAGE);
-  const lookups = registry && (await Promise.all(ids.map(async (id) => [id, await registry.lookUp(id)] as const)));
+  const ids = [...new Set(contents.flatMap((bytes) => schemaIdOf(bytes) ?? []))].slice(
+    0,
+    MOST_SCHEMAS_A_PAGE,
+  );
+  const lookups =
+    registry && (await Promise.all(ids.map(async (id) => [id, await registry.lookUp(id)] as const)));
   const presenter = new Presenter(lookups ? new Map(lookups) : null);
   return records.map((record) => presenter.show(record));
 }

@@ -35,7 +35,7 @@ async function* readRange(
   missing: Missing[],
 ): AsyncGenerator<WholeRecord[]> {
   const name = `${partitionName({ topic, partition })} cannot be read`;
-  for (let at = from; at < to; ) {
+  for (let at = from; at < to;) {
     const log = reader.partitions[partition];
     const [start, end] = log ? [log.logStart, readableEnd(log, isolation)] : [null, null];
     if (start === null || end === null) throw failureOf(name, log?.problem ?? NO_PARTITION);
@@ -43,7 +43,8 @@ async function* readRange(
     const lane = new Lane(reader, { direction: 'forward', isolation }, place, { start, end });
     await takeTurns(reader, [lane], { limit: RECORDS_AT_ONCE, isolation });
     if (lane.problem) throw failureOf(name, lane.problem);
-    for (const gone of lane.gone) missing.push({ topic, partition, from: gone.from, to: gone.to, reason: 'deleted' });
+    for (const gone of lane.gone)
+      missing.push({ topic, partition, from: gone.from, to: gone.to, reason: 'deleted' });
     if (lane.records.length > 0) yield lane.records;
     if (lane.place.at === at) {
       const reason = at < (log?.end ?? 0n) ? 'open-transaction' : 'beyond-end';

@@ -114,7 +114,8 @@ export async function findPlaces(
 ): Promise<Map<number, Problem>> {
   const problems = new Map<number, Problem>();
   const pending = places.filter(({ partition, at }) => at === null && !topic.partitions[partition]?.problem);
-  const lookups = since === null ? [] : pending.map(({ partition }) => ({ topic: topic.name, partition, time: since }));
+  const lookups =
+    since === null ? [] : pending.map(({ partition }) => ({ topic: topic.name, partition, time: since }));
   const found = await client.offsetsForTimes(lookups, isolation);
   pending.forEach((place, index) => {
     const [log, result] = [topic.partitions[place.partition], found[index]];

@@ -29,9 +29,13 @@ export async function takeTurns(
     if (round.length === 0) return last;
     const share = Math.max(1, Math.floor(room.records / round.length));
     const bytesEach = Math.min(MOST_FETCH_BYTES, Math.max(fetchBytes, share * GUESSED_RECORD_BYTES));
-    for (let served = 0; served < round.length; ) {
+    for (let served = 0; served < round.length;) {
       const wave = round.slice(served, served + Math.min(LANES_PER_FETCH, room.records));
-      const chunks = await topic.fetch(wave.map((lane) => lane.aim(share)), bytesEach, isolation);
+      const chunks = await topic.fetch(
+        wave.map((lane) => lane.aim(share)),
+        bytesEach,
+        isolation,
+      );
       for (const [index, lane] of wave.entries()) {
         await lane.take(chunks[index], share, room);
         last = lane;

@@ -25,8 +25,12 @@ export function hexDump(hex: string): string {
   const rows: string[] = [];
   for (let at = 0; 2 * at < hex.length; at += ROW_BYTES) {
     const pairs = hex.slice(2 * at, 2 * (at + ROW_BYTES)).match(/../g) ?? [];
-    const ascii = pairs.map((pair) => (pair >= '20' && pair < '7f' ? String.fromCharCode(parseInt(pair, 16)) : '.'));
-    rows.push(`${at.toString(16).padStart(6, '0')}  ${pairs.join(' ').padEnd(3 * ROW_BYTES)} ${ascii.join('')}`);
+    const ascii = pairs.map((pair) =>
+      pair >= '20' && pair < '7f' ? String.fromCharCode(parseInt(pair, 16)) : '.',
+    );
+    rows.push(
+      `${at.toString(16).padStart(6, '0')}  ${pairs.join(' ').padEnd(3 * ROW_BYTES)} ${ascii.join('')}`,
+    );
   }
   return rows.join('\n');
 }

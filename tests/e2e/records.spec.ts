@@ -11,7 +11,11 @@ test('opens the record that a group stands on, with its contents as text', async
   await producer.connect();
   const messages = [
     { value: 'already read' },
-    { key: HOSTILE, value: '{"id":9007199254740993,"lines":[{"sku":"A-1"}]}', headers: { [HOSTILE]: 'trace' } },
+    {
+      key: HOSTILE,
+      value: '{"id":9007199254740993,"lines":[{"sku":"A-1"}]}',
+      headers: { [HOSTILE]: 'trace' },
+    },
     { key: 'order-2', value: null },
     { value: Buffer.from([0xca, 0xfe, 0x00, 0x41]) },
     { value: HOSTILE + 'x'.repeat(5000) },
@@ -24,9 +28,14 @@ test('opens the record that a group stands on, with its contents as text', async
   await page.goto(`/records?topic=${topic}&partition=0&group=${group}`);
   const rows = page.getByRole('list', { name: 'Records' }).getByRole('listitem');
   await expect(rows).toHaveCount(4);
-  await expect(rows.first().locator('pre').first()).toContainText('{\n  "id": 9007199254740993,\n  "lines": [');
+  await expect(rows.first().locator('pre').first()).toContainText(
+    '{\n  "id": 9007199254740993,\n  "lines": [',
+  );
   await expect(rows.first()).toContainText('<img src=x onerror="document.title=`hacked`">\\u202egnp.exe');
-  await expect(rows.first().getByRole('link', { name: 'past this record' })).toHaveAttribute('href', /mode=offset&value=2$/);
+  await expect(rows.first().getByRole('link', { name: 'past this record' })).toHaveAttribute(
+    'href',
+    /mode=offset&value=2$/,
+  );
   await expect(rows.nth(1)).toContainText('Tombstone');
   for (const index of [2, 3]) await rows.nth(index).getByRole('button').click();
   await expect(rows.nth(2).locator('pre')).toHaveText(/^000000 +ca fe 00 41 +\.\.\.A$/);
@@ -34,7 +43,10 @@ test('opens the record that a group stands on, with its contents as text', async
   await expectAccessible(page);
 });
 
-test('pages both ways, keeps its place in the address, and says what retention took', async ({ page, kafka }) => {
+test('pages both ways, keeps its place in the address, and says what retention took', async ({
+  page,
+  kafka,
+}) => {
   const topic = await kafka.createTopic('events');
   await kafka.produce(topic, 40);
   await page.goto(`/records?topic=${topic}&from=end&limit=10`);
@@ -71,12 +83,26 @@ test('shows and downloads what a reset would skip', async ({ page, kafka, server
   const { id } = await server.api(createPlan, { cluster: 'default', body });
 
   await page.goto(`/plan?id=${id}`);
-  await page.goto((await page.getByRole('link', { name: 'Show what this reset would skip' }).getAttribute('href'))!);
-  await expect(page.getByRole('list', { name: 'Records' }).getByRole('listitem')).toHaveText([/record 7/, /record 8/, /record 9/]);
+  await page.goto(
+    (await page.getByRole('link', { name: 'Show what this reset would skip' }).getAttribute('href'))!,
+  );
+  await expect(page.getByRole('list', { name: 'Records' }).getByRole('listitem')).toHaveText([
+    /record 7/,
+    /record 8/,
+    /record 9/,
+  ]);
   const saved = page.waitForEvent('download');
   await page.getByRole('link', { name: 'Download skipped records' }).click();
-  const lines = Buffer.concat(await (await (await saved).createReadStream()).toArray()).toString().trimEnd().split('\n');
-  expect(lines.map((line) => JSON.parse(line))).toMatchObject([{ offset: '7' }, { offset: '8' }, { offset: '9' }, { summary: { complete: true } }]);
+  const lines = Buffer.concat(await (await (await saved).createReadStream()).toArray())
+    .toString()
+    .trimEnd()
+    .split('\n');
+  expect(lines.map((line) => JSON.parse(line))).toMatchObject([
+    { offset: '7' },
+    { offset: '8' },
+    { offset: '9' },
+    { summary: { complete: true } },
+  ]);
 });
 
 test('says so where records are switched off', async ({ page, kafka, serve }) => {

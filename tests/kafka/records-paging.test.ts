@@ -11,9 +11,12 @@ const kafka = new KafkaFixture(bootstrap);
 afterAll(() => kafka.close());
 
 const read = (client: ClusterClient, query: object) => readPage(client, listRecords.query.parse(query));
-const names = ({ records }: Pick<RawPage, 'records'>) => records.map((each) => `${each.partition}@${each.offset}`);
+const names = ({ records }: Pick<RawPage, 'records'>) =>
+  records.map((each) => `${each.partition}@${each.offset}`);
 const byPartition = (records: readonly { partition: number; offset: bigint }[]) =>
-  records.toSorted((a, b) => a.partition - b.partition).map(({ partition, offset }) => `${partition}@${offset}`);
+  records
+    .toSorted((a, b) => a.partition - b.partition)
+    .map(({ partition, offset }) => `${partition}@${offset}`);
 
 /** Follows `next` to the first empty page. */
 async function readAll(client: ClusterClient, query: object, limits: readonly number[]) {
@@ -37,56 +40,68 @@ const step = fc.record({
   bytes: fc.constantFrom(10, 10, 5000),
 });
 
-it.each([1, 2])('gives what a read_committed consumer gets, once and in order, as a producer writes (seed %d)', async (seed) => {
-  const config = { 'cleanup.policy': 'compact', 'min.cleanable.dirty.ratio': 0, 'segment.ms': 50_000 };
-  const topic = await kafka.createTopic('mixed', { partitions: 5, config });
-  const client = connect(bootstrap);
-  const key = () => uniqueName('key');
-  await kafka.produce(topic, 300, { timestamp: Date.now() - 3_600_000, key: (index) => (index % 70 ? 'replaced' : key()) });
-  await kafka.produce(topic, 1, { key });
-  await eventually(async () => (await client.recordTimes([{ topic, partition: 0, offset: 1n }])).some((each) => !each.problem && each.value?.offset === 70n));
+it.each([1, 2])(
+  'gives what a read_committed consumer gets, once and in order, as a producer writes (seed %d)',
+  async (seed) => {
+    const config = { 'cleanup.policy': 'compact', 'min.cleanable.dirty.ratio': 0, 'segment.ms': 50_000 };
+    const topic = await kafka.createTopic('mixed', { partitions: 5, config });
+    const client = connect(bootstrap);
+    const key = () => uniqueName('key');
+    await kafka.produce(topic, 300, {
+      timestamp: Date.now() - 3_600_000,
+      key: (index) => (index % 70 ? 'replaced' : key()),
+    });
+    await kafka.produce(topic, 1, { key });
+    await eventually(async () =>
+      (await client.recordTimes([{ topic, partition: 0, offset: 1n }])).some(
+        (each) => !each.problem && each.value?.offset === 70n,
+      ),
+    );
 
-  let writing = true;
-  const written = (async () => {
-    for (const [index, { partition, count, bytes }] of fc.sample(step, { seed, numRuns: 8 }).entries()) {
-      const kind = STEPS[(index + seed) % STEPS.length]!;
-      const options = { partition, key, value: () => 'x'.repeat(bytes) };
-      const transaction = kind === 'plain' ? null : await kafka.openTransaction(topic, count, options);
-      if (kind === 'plain' || kind === 'interleaved') await kafka.produce(topic, count, options);
-      await transaction?.[kind === 'commit' ? 'commit' : 'abort']();
-    }
-  })().finally(() => (writing = false));
+    let writing = true;
+    const written = (async () => {
+      for (const [index, { partition, count, bytes }] of fc.sample(step, { seed, numRuns: 8 }).entries()) {
+        const kind = STEPS[(index + seed) % STEPS.length]!;
+        const options = { partition, key, value: () => 'x'.repeat(bytes) };
+        const transaction = kind === 'plain' ? null : await kafka.openTransaction(topic, count, options);
+        if (kind === 'plain' || kind === 'interleaved') await kafka.produce(topic, count, options);
+        await transaction?.[kind === 'commit' ? 'commit' : 'abort']();
+      }
+    })().finally(() => (writing = false));
 
-  const limits = fc.array(fc.integer({ min: 1, max: 30 }), { minLength: 3 });
-  const live: RawPage['records'] = [];
-  let query: object = { topic };
-  await eventually(async () => {
-    const wasWriting = writing;
-    const { records, cursor } = await readAll(client, query, fc.sample(limits, { seed, numRuns: 1 })[0]!);
-    live.push(...records);
-    query = { topic, cursor };
-    return !wasWriting;
-  });
-  await written;
+    const limits = fc.array(fc.integer({ min: 1, max: 30 }), { minLength: 3 });
+    const live: RawPage['records'] = [];
+    let query: object = { topic };
+    await eventually(async () => {
+      const wasWriting = writing;
+      const { records, cursor } = await readAll(client, query, fc.sample(limits, { seed, numRuns: 1 })[0]!);
+      live.push(...records);
+      query = { topic, cursor };
+      return !wasWriting;
+    });
+    await written;
 
-  // A last record on each partition that was written to tells when the consumer has had everything.
-  const ends = await kafka.logOffsets(topic);
-  for (const partition of [0, 1, 2, 3]) await kafka.produce(topic, 1, { partition, key });
-  live.push(...(await readAll(client, query, [3])).records);
-  const { received, stop } = await kafka.startConsumer(uniqueName('reference'), [topic]);
-  await eventually(() => received.filter(({ partition, offset }) => offset === ends[partition]!.lastStable).length === 4);
-  await stop();
-  const expected = byPartition(received);
-  expect(expected.slice(0, 7)).toEqual(['0@0', '0@70', '0@140', '0@210', '0@280', '0@299', '0@300']);
-  expect(byPartition(live)).toEqual(expected);
+    // A last record on each partition that was written to tells when the consumer has had everything.
+    const ends = await kafka.logOffsets(topic);
+    for (const partition of [0, 1, 2, 3]) await kafka.produce(topic, 1, { partition, key });
+    live.push(...(await readAll(client, query, [3])).records);
+    const { received, stop } = await kafka.startConsumer(uniqueName('reference'), [topic]);
+    await eventually(
+      () => received.filter(({ partition, offset }) => offset === ends[partition]!.lastStable).length === 4,
+    );
+    await stop();
+    const expected = byPartition(received);
+    expect(expected.slice(0, 7)).toEqual(['0@0', '0@70', '0@140', '0@210', '0@280', '0@299', '0@300']);
+    expect(byPartition(live)).toEqual(expected);
 
-  const eitherWay = fc.asyncProperty(limits, async (sizes) => {
-    expect(byPartition((await readAll(client, { topic }, sizes)).records)).toEqual(expected);
-    const backward = await readAll(client, { topic, direction: 'backward' }, sizes);
-    expect(byPartition(backward.records.toReversed())).toEqual(expected);
-  });
-  await fc.assert(eitherWay, { seed, numRuns: 4, endOnFailure: true });
-});
+    const eitherWay = fc.asyncProperty(limits, async (sizes) => {
+      expect(byPartition((await readAll(client, { topic }, sizes)).records)).toEqual(expected);
+      const backward = await readAll(client, { topic, direction: 'backward' }, sizes);
+      expect(byPartition(backward.records.toReversed())).toEqual(expected);
+    });
+    await fc.assert(eitherWay, { seed, numRuns: 4, endOnFailure: true });
+  },
+);
 
 it('serves partitions in turn even one record at a time, and keeps the place of the idle ones', async () => {
   const topic = await kafka.createTopic('uneven', { partitions: 3 });
@@ -94,7 +109,7 @@ it('serves partitions in turn even one record at a time, and keeps the place of 
   await kafka.produce(topic, 2, { partition: 2 });
   const client = connect(bootstrap);
   const seen = [];
-  for (let cursor; seen.length < 6; ) {
+  for (let cursor; seen.length < 6;) {
     const page: RawPage = await read(client, { topic, limit: 1, cursor });
     seen.push(...names(page));
     cursor = page.next;
@@ -106,24 +121,36 @@ it('serves partitions in turn even one record at a time, and keeps the place of 
 it('reads through megabytes of aborted records, in both directions', async () => {
   const topic = await kafka.createTopic('aborted');
   await kafka.produce(topic, 1);
-  for (let round = 0; round < 3; round++) await (await kafka.openTransaction(topic, 900, { value: () => 'x'.repeat(1000) })).abort();
+  for (let round = 0; round < 3; round++)
+    await (await kafka.openTransaction(topic, 900, { value: () => 'x'.repeat(1000) })).abort();
   await kafka.produce(topic, 1);
   await kafka.openTransaction(topic, 2);
   const client = connect(bootstrap);
   expect(names(await readAll(client, { topic }, [1]))).toEqual(['0@0', '0@2704']);
   expect(names(await readAll(client, { topic, direction: 'backward' }, [1]))).toEqual(['0@2704', '0@0']);
   expect((await read(client, { topic })).notes).toMatchObject([{ code: 'open-transaction' }]);
-  expect(names(await read(client, { topic, offset: '2702', isolation: 'read_uncommitted' }))).toEqual(['0@2702', '0@2704', '0@2705', '0@2706']);
+  expect(names(await read(client, { topic, offset: '2702', isolation: 'read_uncommitted' }))).toEqual([
+    '0@2702',
+    '0@2704',
+    '0@2705',
+    '0@2706',
+  ]);
 });
 
 it('bounds a page by bytes, and loses nothing where each batch is larger than a fetch', async () => {
-  const topic = await kafka.createTopic('large', { partitions: 2, config: { 'max.message.bytes': 5_000_000 } });
-  for (let index = 0; index < 10; index++) await kafka.produce(topic, 1, { partition: index % 2, value: () => 'x'.repeat(2_100_000) });
+  const topic = await kafka.createTopic('large', {
+    partitions: 2,
+    config: { 'max.message.bytes': 5_000_000 },
+  });
+  for (let index = 0; index < 10; index++)
+    await kafka.produce(topic, 1, { partition: index % 2, value: () => 'x'.repeat(2_100_000) });
   const client = connect(bootstrap);
   const all = [0, 1].flatMap((partition) => [0, 1, 2, 3, 4].map((offset) => `${partition}@${offset}`));
   expect((await read(client, { topic })).records).toHaveLength(8);
   expect(byPartition((await readAll(client, { topic }, [100])).records)).toEqual(all);
-  expect(byPartition((await readAll(client, { topic, direction: 'backward' }, [100])).records.toReversed())).toEqual(all);
+  expect(
+    byPartition((await readAll(client, { topic, direction: 'backward' }, [100])).records.toReversed()),
+  ).toEqual(all);
 });
 
 it('counts what retention took from a cursor, once, and picks up a new partition', async () => {
@@ -141,7 +168,11 @@ it('counts what retention took from a cursor, once, and picks up a new partition
   expect(names(second).sort()).toEqual(['0@70', '1@0']);
   expect((await read(client, { topic, cursor: second.next })).gone).toEqual([]);
   const older = await read(client, { topic, cursor: backward.next });
-  expect(older).toMatchObject({ gone: [{ from: 0n, to: 70n, count: 70n }], atEnd: true, records: { length: 20 } });
+  expect(older).toMatchObject({
+    gone: [{ from: 0n, to: 70n, count: 70n }],
+    atEnd: true,
+    records: { length: 20 },
+  });
 });
 
 it('counts what retention takes while a page is being read', async () => {
@@ -158,7 +189,10 @@ it('refuses the cursor of another topic, and of one that was recreated', async (
   const [topic, other] = [await kafka.createTopic('first'), await kafka.createTopic('other')];
   const client = connect(bootstrap);
   const { next: cursor } = await read(client, { topic });
-  await expect(read(client, { topic: other, cursor })).rejects.toMatchObject({ kind: 'bad-input', code: 'bad-cursor' });
+  await expect(read(client, { topic: other, cursor })).rejects.toMatchObject({
+    kind: 'bad-input',
+    code: 'bad-cursor',
+  });
   await kafka.deleteTopic(topic);
   await (await kafka.admin()).createTopics({ topics: [{ topic }], waitForLeaders: false, timeout: 60_000 });
   await eventually(() => expect(read(client, { topic, cursor })).rejects.toThrow('an earlier topic'));
@@ -181,7 +215,10 @@ it('reports a partition without a leader, keeps its place, and never calls that 
   const first = await read(degraded, { topic });
   expect(names(first)).toEqual(['0@0', '0@1']);
   expect(first).toMatchObject({ atEnd: false, problems: [{ partition: 1, ...problem }] });
-  await expect(read(degraded, { topic, cursor: first.next })).rejects.toMatchObject({ kind: 'unreachable', code: 'no-leader' });
+  await expect(read(degraded, { topic, cursor: first.next })).rejects.toMatchObject({
+    kind: 'unreachable',
+    code: 'no-leader',
+  });
   expect(names(await read(client, { topic, cursor: first.next }))).toEqual(['1@0', '1@1']);
 });
 
@@ -189,7 +226,9 @@ it.each(['gzip', 'snappy', 'lz4', 'zstd'])('reads %s batches from either side', 
   const topic = await kafka.createTopic(codec, { config: { 'compression.type': codec } });
   await kafka.produce(topic, 1000);
   const values = async (direction: string) =>
-    (await read(connect(bootstrap), { topic, offset: '500', limit: 2, direction })).records.map(({ value }) => String(value));
+    (await read(connect(bootstrap), { topic, offset: '500', limit: 2, direction })).records.map(({ value }) =>
+      String(value),
+    );
   expect(await values('forward')).toEqual(['record 500', 'record 501']);
   expect(await values('backward')).toEqual(['record 499', 'record 498']);
 });

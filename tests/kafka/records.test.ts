@@ -15,15 +15,23 @@ let server: TestServer;
 let topic: string;
 
 beforeAll(async () => {
-  const schemaRegistry = { url: `${registry.url}/`, username: 'user', password: { env: 'REGISTRY_PASSWORD' } };
+  const schemaRegistry = {
+    url: `${registry.url}/`,
+    username: 'user',
+    password: { env: 'REGISTRY_PASSWORD' },
+  };
   const clusters = [
     { name: 'shop', bootstrapServers: [bootstrap], records: { schemaRegistry } },
     { name: 'private', bootstrapServers: [bootstrap], records: { enabled: false } },
   ];
   const config = configFile({ clusters, server: { operatorToken: TOKEN, allowAnonymousReaders: true } });
-  server = await startServer(['--config', config, '--interval', '1h'], { env: { REGISTRY_PASSWORD: 'hush' }, waitForScan: false });
+  server = await startServer(['--config', config, '--interval', '1h'], {
+    env: { REGISTRY_PASSWORD: 'hush' },
+    waitForScan: false,
+  });
   topic = await kafka.createTopic('orders', { partitions: 2 });
-  for (const partition of [0, 1]) await kafka.produce(topic, 10, { partition, timestamp: (index) => T0 + 1000 * index + partition });
+  for (const partition of [0, 1])
+    await kafka.produce(topic, 10, { partition, timestamp: (index) => T0 + 1000 * index + partition });
 });
 afterAll(async () => {
   registry.close();
@@ -31,15 +39,23 @@ afterAll(async () => {
 });
 
 const headers = { authorization: `Bearer ${TOKEN}` };
-const get = (path: string, init: RequestInit = { headers }) => fetch(`${server.url}/api/v1/clusters/${path}`, init);
+const get = (path: string, init: RequestInit = { headers }) =>
+  fetch(`${server.url}/api/v1/clusters/${path}`, init);
 const page = async (query: string, of = topic) => (await get(`shop/records?topic=${of}&${query}`)).json();
 const names = ({ records }: { records: { partition: number; offset: string }[] }) =>
   records.map(({ partition, offset }) => `${partition}@${offset}`).join(' ');
-const linesOf = async (response: Response) => (await response.text()).trimEnd().split('\n').map((line) => JSON.parse(line));
+const linesOf = async (response: Response) =>
+  (await response.text())
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
 
 async function planToLatest(of: string, commits: number[], on = server, cluster = 'shop') {
   const group = uniqueName('skipper');
-  await kafka.commit(group, commits.map((offset, partition) => ({ topic: of, partition, offset })));
+  await kafka.commit(
+    group,
+    commits.map((offset, partition) => ({ topic: of, partition, offset })),
+  );
   const response = await fetch(on.url + createPlan.path.replace('{cluster}', cluster), {
     method: 'POST',
     headers: { ...headers, 'content-type': 'application/json' },
@@ -81,7 +97,10 @@ it("starts at a group's commits, says where it has none, and leaves the group al
   const group = uniqueName('eu/pay');
   await kafka.commit(group, [{ topic, partition: 0, offset: 7 }]);
   const answer = await page(`limit=2&group=${encodeURIComponent(group)}`);
-  expect([names(answer), answer.notes]).toMatchObject(['1@0 0@7', [{ partition: 1, code: 'never-committed' }]]);
+  expect([names(answer), answer.notes]).toMatchObject([
+    '1@0 0@7',
+    [{ partition: 1, code: 'never-committed' }],
+  ]);
   expect(await kafka.committedOffsets(group)).toEqual({ [`${topic}-0`]: 7n });
   expect((await page('offset=11&partition=0')).notes).toMatchObject([{ code: 'beyond-end' }]);
 });
@@ -100,7 +119,10 @@ it.each([
   ['plan=nothing', 404, 'plan'],
 ])('refuses %s', async (query, status, words) => {
   const response = await get(`shop/records?topic=${topic}&${query}`);
-  expect([response.status, (await response.json()).error.message]).toEqual([status, expect.stringContaining(words)]);
+  expect([response.status, (await response.json()).error.message]).toEqual([
+    status,
+    expect.stringContaining(words),
+  ]);
 });
 
 it('creates no topic by looking for it', async () => {
@@ -156,10 +178,15 @@ it('shows keys, values and headers, and downloads those that a plan skips byte f
   const lines = await get(`shop/plans/${id}/skipped`).then(linesOf);
   const missing = [{ topic: mixed, partition: 0, from: '0', to: '1', reason: 'deleted' }];
   expect(lines.pop().summary).toMatchObject({ records: 4, complete: false, missing });
-  expect(lines.map(({ value, valueEncoding }) => value && Buffer.from(value, valueEncoding).toString('hex'))).toEqual(
-    [Buffer.from('grüß\n'), null, avro, large].map((bytes) => bytes && bytes.toString('hex')),
-  );
-  expect(lines[0].headers[2]).toEqual({ key: 'raw', keyEncoding: 'utf8', value: '/w==', valueEncoding: 'base64' });
+  expect(
+    lines.map(({ value, valueEncoding }) => value && Buffer.from(value, valueEncoding).toString('hex')),
+  ).toEqual([Buffer.from('grüß\n'), null, avro, large].map((bytes) => bytes && bytes.toString('hex')));
+  expect(lines[0].headers[2]).toEqual({
+    key: 'raw',
+    keyEncoding: 'utf8',
+    value: '/w==',
+    valueEncoding: 'base64',
+  });
 });
 
 it('downloads a long range whole, and names what an open transaction holds back', async () => {
@@ -168,16 +195,22 @@ it('downloads a long range whole, and names what an open transaction holds back'
   await kafka.openTransaction(long, 2, { partition: 1 });
   const id = await planToLatest(long, [5, 0]);
   const lines = await get(`shop/plans/${id}/skipped`).then(linesOf);
-  expect(lines.pop().summary.missing).toMatchObject([{ partition: 1, from: '0', to: '2', reason: 'open-transaction' }]);
-  expect(lines.map(({ value }) => value)).toEqual(Array.from({ length: 24_995 }, (_, index) => `record ${index + 5}`));
+  expect(lines.pop().summary.missing).toMatchObject([
+    { partition: 1, from: '0', to: '2', reason: 'open-transaction' },
+  ]);
+  expect(lines.map(({ value }) => value)).toEqual(
+    Array.from({ length: 24_995 }, (_, index) => `record ${index + 5}`),
+  );
   const all = await get(`shop/plans/${id}/skipped?isolation=read_uncommitted`).then(linesOf);
   expect(all.at(-1).summary).toMatchObject({ records: 24_997, complete: true, missing: [] });
 });
 
 it('fails a download that the broker interrupts', async () => {
   let fetchesLeft = Infinity;
-  const proxy = await startProxy(bootstrap, { onResponse: (api, body) => (api === API.Fetch && fetchesLeft-- <= 0 ? null : body) });
-  const flaky = await startServer(['--bootstrap-server', proxy.bootstrap, '--interval', '1h']);
+  const proxy = await startProxy(bootstrap, {
+    onResponse: (api, body) => (api === API.Fetch && fetchesLeft-- <= 0 ? null : body),
+  });
+  const flaky = await startServer(['--bootstrap-server', proxy.address, '--interval', '1h']);
   onTestFinished(async () => void (await flaky.stop()));
   const url = `${flaky.url}/api/v1/clusters/default/plans/${await planToLatest(topic, [0, 0], flaky, 'default')}/skipped`;
   fetchesLeft = 1;

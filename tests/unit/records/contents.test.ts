@@ -32,7 +32,10 @@ describe('without a schema', () => {
     [hex('ff fe'), 'fffe', 'hex'],
     [hex('00 00 00 2a'), '0000002a', 'hex'],
   ])('shows %o as %s, in %s', async (bytes, value, format) => {
-    expect(await show(bytes)).toMatchObject({ value, valueInfo: { format, bytes: bytes.length, truncated: false } });
+    expect(await show(bytes)).toMatchObject({
+      value,
+      valueInfo: { format, bytes: bytes.length, truncated: false },
+    });
   });
 
   it('shows 1 MB of a record in all, and splits no character', async () => {
@@ -48,7 +51,11 @@ describe('without a schema', () => {
   });
 
   it.each([-1, 1.7e18])('gives no time for the timestamp %d', async (timestamp) => {
-    expect(await show(null, undefined, { timestamp })).toMatchObject({ timestamp: null, value: null, valueInfo: null });
+    expect(await show(null, undefined, { timestamp })).toMatchObject({
+      timestamp: null,
+      value: null,
+      valueInfo: null,
+    });
   });
 
   it('indents JSON as JSON.stringify does, and changes no token', () => {
@@ -97,7 +104,10 @@ describe('Avro', () => {
         price: fc.double({ noNaN: true, noDefaultInfinity: true }),
         state,
         earlier: fc.array(state),
-        notes: fc.dictionary(fc.string(), fc.oneof(fc.constant(null), fc.string({ unit: 'grapheme' }), fc.integer())),
+        notes: fc.dictionary(
+          fc.string(),
+          fc.oneof(fc.constant(null), fc.string({ unit: 'grapheme' }), fc.integer()),
+        ),
         parent,
       });
     const roundTrip = fc.property(order(fc.option(order(fc.constant(null)))), (value) => {
@@ -131,7 +141,8 @@ describe('with a registry', async () => {
   const reference = (subject: string) => [{ name: subject, subject, version: 1 }];
   const mock = await startRegistry({
     '/schemas/ids/1': {
-      schema: '{"type":"record","name":"Order","namespace":"shop","fields":[{"name":"total","type":"Money"}]}',
+      schema:
+        '{"type":"record","name":"Order","namespace":"shop","fields":[{"name":"total","type":"Money"}]}',
       references: reference('money'),
     },
     '/subjects/money/versions/1': {
@@ -202,7 +213,9 @@ describe('with a registry', async () => {
 
   it('says so when the registry is silent, down or not configured', async () => {
     const problem = async (using?: SchemaRegistry) => (await show(framed(6), using)).valueInfo!.problem;
-    expect(await problem(new SchemaRegistry({ url: mock.url, timeoutMs: 100 }))).toContain('did not answer in time');
+    expect(await problem(new SchemaRegistry({ url: mock.url, timeoutMs: 100 }))).toContain(
+      'did not answer in time',
+    );
     const down = await startRegistry({});
     down.close();
     expect(await problem(new SchemaRegistry({ url: down.url, timeoutMs: 50_000 }))).toContain('ECONNREFUSED');

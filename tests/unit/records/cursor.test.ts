@@ -13,9 +13,12 @@ const cursorOf = (places: Cursor['places'], direction: Cursor['direction'] = 'ba
   places,
 });
 const offset = fc.option(fc.bigInt(0n, 2n ** 63n - 1n));
-const places = fc.uniqueArray(fc.record({ partition: fc.nat(), at: offset, floor: offset, ceiling: offset }), {
-  selector: ({ partition }) => partition,
-});
+const places = fc.uniqueArray(
+  fc.record({ partition: fc.nat(), at: offset, floor: offset, ceiling: offset }),
+  {
+    selector: ({ partition }) => partition,
+  },
+);
 const scattered = (count: number) =>
   fc
     .sample(fc.noBias(fc.bigInt(0n, 10n ** 10n)), { seed: 1, numRuns: count })
@@ -32,7 +35,11 @@ it('refuses a cursor with any character changed, added or cut', () => {
   const text = encodeCursor(cursorOf(scattered(3)));
   for (let at = 0; at < text.length; at++) {
     const [before, after] = [text.slice(0, at), text.slice(at + 1)];
-    for (const damaged of [before + (text[at] === 'A' ? 'B' : 'A') + after, before, `${before} ${text.slice(at)}`]) {
+    for (const damaged of [
+      before + (text[at] === 'A' ? 'B' : 'A') + after,
+      before,
+      `${before} ${text.slice(at)}`,
+    ]) {
       expect(() => decodeCursor(damaged)).toThrow('The cursor is damaged');
     }
   }
