@@ -93,6 +93,13 @@ test(
       expect(ledgerNow.partitions[3]!.committed).toBe(ledger.partitions[3]!.committed);
     });
 
+    await eventually(async () => {
+      const kinds = async (id: string) => (await group(id)).findings.map(({ kind }) => kind);
+      expect(await kinds('click-archiver')).toContain('loss-near');
+      expect(await kinds('price-watcher')).toContain('skipped');
+      expect((await group('orders-etl')).clocks?.expiry.status).toBe('due');
+    });
+
     expect(leftBehind()).toHaveLength(2);
     demo.kill('SIGINT');
     expect((await demo).exitCode).toBe(0);
