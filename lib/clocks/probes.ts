@@ -87,16 +87,20 @@ export class Prober {
   async #search(wants: readonly Want[], left: Left, now: number): Promise<Want[]> {
     const times = new Map<WatchedLog, number>();
     const room = roomFor(left);
+    if (room === 0) return [];
     const unsettled: Want[] = [];
     for (const want of wants) {
-      if (times.size >= room) break;
+      if (times.size >= room || times.has(want.log)) {
+        unsettled.push(want);
+        continue;
+      }
       const time = this.#lookups.has(want.log.topic, now) ? null : want.log.nextLookup(want.offset);
       if (time === null || time === want.lastAsked) continue;
       unsettled.push(want);
-      if (!times.has(want.log)) times.set(want.log, (want.lastAsked = time));
+      times.set(want.log, (want.lastAsked = time));
     }
     await this.#lookUp(times, left, now);
-    return times.size < room ? unsettled : room === 0 ? [] : [...wants];
+    return unsettled;
   }
 
   async #lookUp(

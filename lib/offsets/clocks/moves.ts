@@ -66,18 +66,20 @@ function looksLikeSkip({ subject, memberless, log, before, thresholds }: Step): 
   if (backlog <= 0n || elapsed > longestScanGap(thresholds) || traitsOf(profile).checkpointsDecide)
     return false;
 
+  const stood = before.waitingSince !== null && before.waitingSince < before.seenAt;
+  // Kafka Streams itself deletes what it has read from a repartition topic.
+  const overtaken = stood && before.offset < log.logStart && !log.topic.endsWith('-repartition');
+  if (!overtaken && backlog < thresholds.minRecords) return false;
+
   const waitedMs = Math.max(
     log.seenAt - (before.waitingSince ?? log.seenAt),
     log.timeLag(before.offset)?.minMs ?? 0,
   );
   if (waitedMs <= (profile.maxDowntimeMs ?? -1)) return false;
-  const stood = before.waitingSince !== null && before.waitingSince < before.seenAt;
-  // Kafka Streams itself deletes what it has read from a repartition topic.
-  if (stood && before.offset < log.logStart && !log.topic.endsWith('-repartition')) return true;
+  if (overtaken) return true;
 
   const written = log.end - (log.previous?.end ?? before.end);
-  const unusual = backlog > BEYOND_LARGEST_STEP * before.largestStep && backlog > BEYOND_WRITES * written;
-  if (!unusual || backlog < thresholds.minRecords) return false;
+  if (backlog <= BEYOND_LARGEST_STEP * before.largestStep || backlog <= BEYOND_WRITES * written) return false;
   if (memberless && group.protocolType !== '') return true;
   if (backlog < BRISK_RATE * elapsed) return false;
   // A group that no member has joined may be a job that commits at each checkpoint.

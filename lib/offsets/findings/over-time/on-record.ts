@@ -44,7 +44,7 @@ function doubt({ doubtful }: Incident): string {
 const WORDING: Record<IncidentKind, (group: Remembered, incident: Incident, where: string) => Wording> = {
   skipped: (group, incident, where) => {
     const { deleted, passed, afterVanishing, restoreAt, scope } = incident;
-    const cause = afterVanishing ? 'Its commits had vanished' : 'Its commit was below the log start';
+    const cause = afterVanishing ? 'It had no usable commit' : 'Its commit was below the log start';
     const parts =
       deleted > 0n ? `${formatCount(deleted)} were already deleted, and ${formatCount(passed)}` : 'All';
     return {
@@ -131,7 +131,7 @@ export function commitsVanished(group: Remembered): Finding | null {
     group: id,
     label: 'Commits vanished',
     message: `${id} no longer has its commits on ${nameScope(scope)}${exists ? '' : ', and the group is gone'}.`,
-    detail: `They expired or were deleted, as seen at ${formatUtc(since)}. ${nextStart(profile, unread)}`,
+    detail: `They expired, or were deleted by a person or a client, as seen at ${formatUtc(since)}. ${nextStart(profile, unread)}`,
     since: isoTime(since),
     evidence: {
       partitionCount: gone.length,

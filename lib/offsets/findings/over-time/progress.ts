@@ -1,5 +1,5 @@
 import { formatDuration } from '@/lib/text/time';
-import { counted, formatCount, listed } from '@/lib/text/words';
+import { compare, counted, formatCount, listed } from '@/lib/text/words';
 import type { Timed } from '../../clocks/group-clocks';
 import type { Unread } from '../../clocks/loss';
 import { partitionName } from '../../snapshot';
@@ -132,7 +132,7 @@ export function fallingBehind(timed: Timed): Finding | null {
     message: `${group.id} is falling behind: its lag grew by ${formatCount(grown)} in ${formatDuration(last.at - first.at)}, to ${formatCount(lag)}.`,
     detail: `${describeRates(clocks.catchUp)}.${oldest}`,
     evidence: evidenceOf(
-      timed.unread.map(({ row }) => row),
+      timed.unread.map(({ row }) => row).sort((a, b) => compare(b.lag ?? 0n, a.lag ?? 0n)),
       lag,
     ),
     action: openGroup(group.id),

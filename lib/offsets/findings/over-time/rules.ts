@@ -5,7 +5,10 @@ import { namePartitions, type Finding } from '../finding';
 import { commitsExpiring, lossNear } from './countdowns';
 import { fallingBehind, rebalancing, stalled, stopped } from './progress';
 
-const BY_COMMITS = [lossNear, commitsExpiring, stopped, stalled, fallingBehind];
+/** A group with a stalled partition falls behind too, and the stall is the one to hear about. */
+const losingGround = (timed: Timed): Finding | null => stalled(timed) ?? fallingBehind(timed);
+
+const BY_COMMITS = [lossNear, commitsExpiring, stopped, losingGround];
 
 /** What is going on with a group now. The commits of one that is declared never to commit say nothing of that. */
 export function findingsOverTime(timed: Timed): Finding[] {
