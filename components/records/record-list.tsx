@@ -15,7 +15,7 @@ import { RecordDetails } from './record-details';
 import type { View } from './view';
 
 const COLUMNS =
-  'grid grid-cols-[1rem_auto_auto_1fr] items-center gap-x-3 px-4 lg:grid-cols-[1rem_4rem_9rem_13rem_minmax(0,1fr)_minmax(0,3fr)]';
+  'grid grid-cols-[1rem_auto_auto_1fr] items-center gap-x-3 px-4 lg:gap-x-5 lg:grid-cols-[1rem_3.5rem_8rem_15.5rem_minmax(0,1fr)_minmax(0,3fr)]';
 
 interface RecordListProps {
   view: View;
@@ -134,7 +134,7 @@ function Row({
           <span className={clsx(label, 'font-normal')}>offset </span>
           {formatCount(offset)}
         </span>
-        <span className="text-muted max-lg:col-[2/-1] max-lg:text-xs">
+        <span className="whitespace-nowrap text-muted max-lg:col-[2/-1] max-lg:text-xs">
           {timestamp?.replace('T', ' ').replace('Z', ' UTC') ?? 'no time'}
         </span>
         <span className="truncate max-lg:col-[2/-1]">
