@@ -37,11 +37,11 @@ export function SkippedRecords({ plan }: { plan: Plan }): ReactNode {
   const [topic] = skippedTopics(plan);
   if (useRecordsHidden() !== null || topic === undefined) return null;
   return (
-    <div className="flex flex-wrap gap-2">
+    <>
       <ButtonLink page="/records" params={{ topic, plan: plan.id }} target="_blank">
         Show what this reset {plan.status === 'applied' ? 'skipped' : 'would skip'}
       </ButtonLink>
       <SkippedDownload id={plan.id} />
-    </div>
+    </>
   );
 }

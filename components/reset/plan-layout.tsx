@@ -2,6 +2,7 @@
 
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
+import { SkippedRecords } from '@/components/records/records-link';
 import { Card } from '@/components/ui/card';
 import { CopyButton } from '@/components/ui/copy-button';
 import type { Plan } from '@/lib/offsets/plan/plan';
@@ -51,6 +52,7 @@ export function PlanLayout({
           <p className="min-w-0 text-xs text-muted wrap-anywhere">{untouchedWords(plan.untouched)}</p>
           <div inert={outdated} className="flex flex-wrap gap-2">
             {actions}
+            <SkippedRecords plan={plan} />
             <PlanDownload plan={plan} offsets="before" />
             <PlanDownload plan={plan} offsets="after" />
             {plan.command && <CopyButton text={plan.command} label="Copy as a command" />}
