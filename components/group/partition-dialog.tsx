@@ -1,6 +1,7 @@
 'use client';
 
 import { Fragment, type ReactNode } from 'react';
+import { RecordsLink } from '@/components/records/records-link';
 import { CopyButton } from '@/components/ui/copy-button';
 import { Count } from '@/components/ui/count';
 import { Dialog } from '@/components/ui/dialog';
@@ -96,12 +97,15 @@ function Details({ group, actions, row, outlook }: DetailsProps): ReactNode {
           <ButtonLink page="/reset" params={scope} variant="primary">
             Reset this partition…
           </ButtonLink>
+          <RecordsLink params={{ topic: row.topic, partition: row.partition, group: group.id }}>
+            Show the next record
+          </RecordsLink>
           {row.position === 'in-range' && row.lag !== 0n && (
             <ButtonLink page="/reset" params={{ ...scope, mode: 'shift', value: '1' }}>
               Skip one record…
             </ButtonLink>
           )}
-          <span className="text-xs text-muted">You see a preview first.</span>
+          <span className="text-xs text-muted">A reset shows a preview first.</span>
         </div>
       )}
     </>

@@ -5,6 +5,7 @@ import { TopicHistory } from '@/components/charts/topic-history';
 import { useCluster } from '@/components/query/cluster';
 import { hasStatus, QueryView } from '@/components/query/query-view';
 import { useApiQuery } from '@/components/query/use-api';
+import { RecordsLink } from '@/components/records/records-link';
 import { Count } from '@/components/ui/count';
 import { PageHeader } from '@/components/ui/headings';
 import { ButtonLink, PageLink } from '@/components/ui/links';
@@ -61,6 +62,7 @@ function Topic({ topic }: { topic: TopicView }): ReactNode {
         title={name}
         actions={
           <>
+            <RecordsLink params={{ topic: name, from: 'end' }}>Browse records</RecordsLink>
             <ButtonLink page="/what-if" params={{ topics: name }}>
               What would a new group face?
             </ButtonLink>

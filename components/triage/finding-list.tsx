@@ -2,6 +2,7 @@
 
 import { use, type ReactNode } from 'react';
 import { ClusterContext, OnCluster } from '@/components/query/cluster';
+import { RecordsLink } from '@/components/records/records-link';
 import { Ruler } from '@/components/ruler/ruler';
 import { Badge } from '@/components/ui/badge';
 import { CARD } from '@/components/ui/card';
@@ -59,6 +60,15 @@ function FindingRow({ finding, ownPage }: { finding: ListedFinding; ownPage?: bo
         </p>
         <p className="text-xs text-muted">{printable(detail)}</p>
         {hold && <HoldNote hold={hold} />}
+        {actionable && kind === 'stalled' && partition && (
+          <RecordsLink
+            size="sm"
+            className="mt-1"
+            params={{ topic: partition.topic, partition: partition.partition, group }}
+          >
+            Show the record
+          </RecordsLink>
+        )}
       </div>
       {!ownPage && partition && (
         <div className="min-w-20 flex-1 lg:w-56 lg:flex-none">
