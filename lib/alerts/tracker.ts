@@ -54,7 +54,9 @@ export function track(
 
   for (const tracked of [...state.open, ...opened]) {
     const { notified, ...alert } = tracked;
-    const condition = conditions.get(keyOf(alert));
+    const found = conditions.get(keyOf(alert));
+    // A finding that has become a mere note no longer needs anyone.
+    const condition = found?.severity === 'info' && alert.severity !== 'info' ? undefined : found;
     if (!condition && seen.sees(alert.group)) {
       const since = state.absentSince.get(alert.id) ?? now;
       if (now - since >= settings.clearAfter) {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Command, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { readConfigFile, resolveConfig, type Config } from '@/lib/config/config';
 import { Failure } from '@/lib/errors';
 import { parseRecording } from '@/lib/formats/recording';
@@ -9,6 +9,7 @@ import { readTextFile } from '@/lib/formats/text-file';
 import { LIMITS } from '@/lib/limits';
 import type { Cluster } from '@/lib/runtime/cluster';
 import { clusterNamed, openRuntime, type Runtime } from '@/lib/runtime/runtime';
+import { shellWord } from '@/lib/text/escapes';
 import { listed } from '@/lib/text/words';
 import { tell } from './output';
 
@@ -51,7 +52,29 @@ export function fromOption(): Option {
 
 /** For a flag that may be repeated. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
+  // An unset shell variable, most likely.
+  if (value === '') throw new InvalidArgumentError('It is empty.');
   return [...earlier, value];
+}
+
+/** The flags that chose the cluster and the store, for a command that we offer to run next. */
+export function clusterFlags({
+  bootstrapServer,
+  commandConfig,
+  config,
+  cluster,
+  dataDir,
+}: ClusterOptions): string {
+  const flags = {
+    'bootstrap-server': bootstrapServer,
+    'command-config': commandConfig,
+    config,
+    cluster,
+    'data-dir': dataDir,
+  };
+  return Object.entries(flags)
+    .flatMap(([flag, value]) => (value === undefined ? [] : `--${flag} ${shellWord(value)}`))
+    .join(' ');
 }
 
 export function isGivenByFlags({ bootstrapServer, commandConfig }: ClusterOptions): boolean {
@@ -86,6 +109,7 @@ export function recordingFrom({
   const texts = from.map((path) =>
     readTextFile(path === '-' ? '/dev/stdin' : path, LIMITS.snapshotFileBytes),
   );
+  if (from.length > 1) tell('The files are read as one text, so line numbers run on from one to the next.');
   const recording = parseRecording(texts.join('\n'), Date.now(), [group].flat()[0]);
   const { warnings = [], logStartCommand } = recording.snapshot.pasted ?? {};
   for (const warning of warnings) tell(`Warning: ${warning}`);

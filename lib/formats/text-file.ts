@@ -15,6 +15,10 @@ export function readTextFile(path: string, mostBytes: number = LIMITS.requestByt
     return new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
   } catch (error) {
     if (error instanceof Failure) throw error;
-    throw new Failure('bad-input', 'unreadable-file', `Cannot read ${path}: ${messageOf(error)}`);
+    throw new Failure(
+      'bad-input',
+      'unreadable-file',
+      `Cannot read ${path} as UTF-8 text: ${messageOf(error)}`,
+    );
   }
 }

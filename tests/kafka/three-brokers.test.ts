@@ -1,9 +1,11 @@
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { startKafka, type KafkaCluster } from '@/dev/kafka/cluster';
+import { listRecords } from '@/lib/api/records';
 import { createClusterClient } from '@/lib/kafka/client';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
 import { KafkajsConnection } from '@/lib/kafka/kafkajs';
 import type { Snapshot } from '@/lib/offsets/snapshot';
+import { readPage } from '@/lib/records/page';
 import { eventually, KafkaFixture } from '../support/kafka';
 import { connect } from '../support/kafka-client';
 import { cliJson } from '../support/offsetscope';
@@ -144,6 +146,14 @@ it('never calls a group absent, or a write done, while its coordinator is down',
   ]);
   expect(groups.get(id)).toMatchObject({ problem: { code: 'unreachable' } });
   expect(results).toMatchObject([{ rejection: { error: 'COORDINATOR_NOT_AVAILABLE' } }]);
+});
+
+it('pages the records around a partition with no leader, and never calls that the end', async () => {
+  const read = (cursor?: string) =>
+    readPage(client, listRecords.query.parse({ topic: scratch, limit: 1000, cursor }));
+  const page = await read();
+  expect(page).toMatchObject({ records: { length: 200 }, problems: [{ partition: 2, code: 'no-leader' }] });
+  await expect(read(page.next)).rejects.toMatchObject({ kind: 'unreachable', code: 'no-leader' });
 });
 
 it('is whole again when the broker comes back', async () => {

@@ -92,11 +92,10 @@ export async function forEachGroup<Item, Result>(
 
 async function execute(desk: Desk, previews: readonly PlanRecord[], options: WriteOptions): Promise<Plan[]> {
   const order = orderFrom(options);
-  if (order.whenStopped && previews[0]) tell(previews[0].plan.whenStoppedRule);
   const attempts = await forEachGroup(previews, async (record) => {
     const { id, group } = await keepPreview(desk, record);
     const plan = await applyPlan(desk, id, { ...order, confirm: group });
-    if (plan.status !== 'waiting') tellOutcome(plan, record.plan);
+    if (plan.status !== 'waiting') tellOutcome(plan, record.plan, options);
     return plan;
   });
   await untilFired(
@@ -106,7 +105,7 @@ async function execute(desk: Desk, previews: readonly PlanRecord[], options: Wri
   const plans: Plan[] = [];
   for (const attempt of attempts) {
     const plan = attempt.status === 'waiting' ? await findPlan(desk, attempt.id) : attempt;
-    if (plan !== attempt) tellOutcome(plan, attempt);
+    if (plan !== attempt) tellOutcome(plan, attempt, options);
     plans.push(options.secondLook ? await afterSecondLook(desk, plan) : plan);
   }
   return plans;
@@ -132,6 +131,7 @@ export async function runPlans(
     tellPreview(plan);
     if (!options.execute) tellObstacles(plan);
   }
+  if (options.whenStopped && previews[0]) tell(previews[0].plan.whenStoppedRule);
   const plans = options.execute ? await execute(desk, previews, options) : previews.map(({ plan }) => plan);
   if (!options.execute) tell('This is a preview. Add --execute to write it.');
   for (const plan of plans) exitWith(exitStatusOf(plan));

@@ -1,5 +1,6 @@
 import type { Change, Plan } from '@/lib/offsets/plan/plan';
 import { counted } from '@/lib/text/words';
+import { clusterFlags, type ClusterOptions } from '../cluster-options';
 import { table, tell, type Cell } from '../output';
 
 function noteOf({ notes, error }: Change): string {
@@ -33,8 +34,16 @@ export function changesTable({ group, changes }: Plan): string[] {
       );
 }
 
-export function tellPreview({ group, summary, totals, warnings }: Plan): void {
-  const effect = `Skips ${counted(totals.skips, 'record')} and replays ${counted(totals.replays, 'record')}, at most.`;
+export function tellPreview({ group, summary, totals, warnings, changes }: Plan): void {
+  const open = changes.filter(({ skips }) => skips === null).length;
+  const certain = `Skips ${counted(totals.skips, 'record')} and replays ${counted(totals.replays, 'record')}, at most`;
+  const byPolicy = `the reset policy decides what is skipped or replayed on ${counted(open, 'partition')}`;
+  const effect =
+    open === 0
+      ? `${certain}.`
+      : open < changes.length
+        ? `${certain}; besides, ${byPolicy}.`
+        : `Afterwards ${byPolicy}.`;
   tell(`${group}: ${summary}. ${effect}`);
   for (const { message } of warnings) tell(`Warning: ${message}`);
 }
@@ -46,7 +55,7 @@ export function tellObstacles({ blockers, needsAcknowledgement, needsReason, rea
 }
 
 /** `previewed` has been shown, so only new warnings are. */
-export function tellOutcome(plan: Plan, previewed: Plan): void {
+export function tellOutcome(plan: Plan, previewed: Plan, options: ClusterOptions): void {
   const { id, group, status, changes, blockers, warnings, checks } = plan;
   const known = new Set(previewed.warnings.map(({ code }) => code));
   for (const { code, message } of warnings) if (!known.has(code)) tell(`Warning: ${message}`);
@@ -60,6 +69,9 @@ export function tellOutcome(plan: Plan, previewed: Plan): void {
       : `partial: ${written} of ${changes.length} partitions written.`,
   };
   tell(`${group}: plan ${id} is ${outcomes[status] ?? `${status}. Nothing was written.`}`);
-  if (plan.canUndo) tell(`To put the old offsets back: offsetscope undo ${id}`);
+  if (plan.canUndo)
+    tell(
+      `To preview putting the old offsets back: offsetscope undo ${id} ${clusterFlags(options)}`.trimEnd(),
+    );
   if (plan.followUp !== null) tell(`The old group has a plan of its own: ${plan.followUp}`);
 }

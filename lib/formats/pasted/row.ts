@@ -143,8 +143,8 @@ function rowOf(cells: Cells, { tool, columns }: Header): Row | string {
     return 'an offset is larger than Kafka allows';
   if (logStart !== null && end !== null && logStart > end) return 'LOG-START-OFFSET is after LOG-END-OFFSET';
   // Kafka's LAG is this very difference, which shows up a row that lost digits. rpk's is not.
-  if (tool === 'kafka' && committed !== null && end !== null && lag !== null && lag !== end - committed) {
-    return `LAG is ${lag}, but LOG-END-OFFSET minus CURRENT-OFFSET is ${end - committed}`;
+  if (tool === 'kafka' && committed !== null && end !== null && lag !== end - committed) {
+    return `LAG is ${lag ?? 'missing'}, but LOG-END-OFFSET minus CURRENT-OFFSET is ${end - committed}`;
   }
   const epoch = offset('LEADER-EPOCH');
   const leaderEpoch = epoch === null ? null : Number(epoch);

@@ -40,7 +40,7 @@ const NAMES_A_GROUP = /(?:--group[= ]+|rpk group describe +)(?:'([^']+)'|"([^"]+
 const NOTICE = /^\W*(?:Warning: )?Consumer group ['‘](.*)['’] (has no active members|is rebalancing)/i;
 const RPK_SUMMARY = /^\s*(GROUP|STATE|BALANCER|MEMBERS|TOTAL-LAG|COORDINATOR[\w-]*)(?:\s+(.*))?$/;
 const CHATTER =
-  /^\s*(\[\d{4}-|Note:|WARN|Warn(ing)?:|at \S+\(|Caused by:|SLF4J|Default(ed|ing) container|[$#%] )/;
+  /^\s*(\[\d{4}-|Note:|(WARN|WARNING|Warn|Warning):|at \S+\(|Caused by:|SLF4J|Default(ed|ing) container|[$#%] )/;
 
 /** What `grep` leaves of today's table. */
 const HEADERLESS: Header = {

@@ -38,11 +38,12 @@ export function driftChecks({ changes, request }: Plan, { commits }: Reading): C
     .filter(({ from, now }) => from !== now);
   const moveOf = ({ from, now }: (typeof drifted)[number]): string =>
     `The first went from ${offsetText(from)} to ${offsetText(now)}. Preview it again.`;
-  const turned = (towards: number): typeof drifted =>
-    drifted.filter(
-      ({ basis, from, now, to }) =>
-        basis === 'fixed' && to !== null && direction(now, to) === towards && direction(from, to) !== towards,
-    );
+  const fixed = drifted.flatMap(({ to, ...change }) =>
+    change.basis === 'fixed' && to !== null ? { ...change, to } : [],
+  );
+  // A quiet partition that was to stay put may read on while the group stops: a replay from a time stands.
+  const rewinding = fixed.filter(({ from, now, to }) => direction(from, to) > 0 && direction(now, to) < 0);
+  const skipping = fixed.filter(({ from, now, to }) => direction(from, to) <= 0 && direction(now, to) > 0);
   const narrowed = request?.onlyUncommitted || request?.onlyOutOfRange;
   return [
     ...about(
@@ -54,14 +55,14 @@ export function driftChecks({ changes, request }: Plan, { commits }: Reading): C
           `On ${names}. ${moveOf(first)}`,
         ),
     ),
-    ...about(turned(-1), (names, first) =>
+    ...about(rewinding, (names, first) =>
       failed(
         'skip-became-rewind',
         'A skip has turned into a rewind',
         `The group read past the target on ${names}. ${moveOf(first)}`,
       ),
     ),
-    ...about(turned(1), (names, first) =>
+    ...about(skipping, (names, first) =>
       failed(
         'rewind-became-skip',
         'A rewind has turned into a skip',

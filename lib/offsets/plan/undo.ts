@@ -29,8 +29,13 @@ export function resolveUndo(record: PlanRecord, reading: Reading): Resolution {
       `The topic of ${names} has been deleted since, or cannot be read.`,
     ),
   );
+  // Back at the old commit, the group has consumed if the write is known to have stood.
   const moves = pairs
-    .filter(({ done, undoing }) => undoing.from !== done.to && undoing.from !== done.from)
+    .filter(
+      ({ done, undoing }) =>
+        undoing.from !== done.to &&
+        (undoing.from !== done.from || (done.result === 'written' && plan.undoneBy === null)),
+    )
     .map(({ done, undoing }) => ({ name: partitionName(done), from: done.to, to: undoing.from }));
   if (moves.length > 0) {
     const detail = `${movesText(moves)}. Undoing also takes back that progress.`;

@@ -14,10 +14,11 @@ const warning: Condition = {
 
 const seeing = (...conditions: Condition[]): Observation => ({ conditions, sees: () => true });
 
-/** One letter a scan: `w`arning, `c`ritical, `h`eld, a `n`ew occurrence, `.` nothing, `?` could not tell. */
+/** One letter a scan: `w`arning, `c`ritical, `i`nfo, `h`eld, a `n`ew occurrence, `.` nothing, `?` could not tell. */
 const SCANS: Record<string, Observation> = {
   w: seeing(warning),
   c: seeing({ ...warning, severity: 'critical' }),
+  i: seeing({ ...warning, severity: 'info' }),
   h: seeing({ ...warning, held: true }),
   n: seeing({ ...warning, since: '2026-03-04T09:00:00.000Z' }),
   '.': seeing(),
@@ -49,6 +50,7 @@ test.each([
   ['one that comes and goes is one alert', 'www...w...w...w', ['2 open warning']],
   ['a blind scan clears nothing', 'www??????????', ['2 open warning']],
   ['getting worse is told, getting milder is not', 'wwwcccwwwccc', ['2 open warning', '5 open critical']],
+  ['falling to a note clears it', 'wwwiiiiii', ['2 open warning', '6 cleared warning']],
   ['a held finding is told when the hold ends', 'hhhhhw', ['5 open warning']],
   ['one that nobody was told of clears in silence', 'hhhh......', []],
   ['one held after opening still clears', 'wwwhh....', ['2 open warning', '8 cleared warning']],
@@ -73,7 +75,7 @@ test('receivers are chosen by severity, owner and cluster', () => {
 
 test('whatever the scans, each opening that is told is cleared exactly once, and after it', () => {
   fc.assert(
-    fc.property(fc.string({ unit: fc.constantFrom(...'wwcchn.?'), maxLength: 60, size: 'max' }), (scans) => {
+    fc.property(fc.string({ unit: fc.constantFrom(...'wwcchin.?'), maxLength: 60, size: 'max' }), (scans) => {
       const deliveries = run(`${scans}....`);
       for (const id of new Set(deliveries.map(({ alert }) => alert.id))) {
         const own = deliveries.filter(({ alert }) => alert.id === id);

@@ -62,6 +62,7 @@ test.each([
   ['an address without a port', ['--bootstrap-server', 'kafka'], 'host:port'],
   ['an unknown flag', ['--grup', 'etl'], '--group'],
   ['an unknown group', ['--from', file, '--group', 'ghost'], 'ghost does not exist'],
+  ['an empty id', ['--from', file, '--group', ''], 'empty'],
   ['a missing file', ['--from', 'nothing.json'], 'nothing.json'],
   ['two clusters and no choice', withConfig({ clusters: [cluster('eu'), cluster('us')] }), 'eu and us'],
   ['a misspelt key', withConfig({ clusters: [cluster('eu', { allowWrite: true })] }), 'allowWrite'],

@@ -155,6 +155,10 @@ test('each group keeps the ends that were read for it; a later table of one grou
   ]);
 });
 
+test('a row whose first word looks like a log level is a row', () => {
+  expect(rowsOf(`${HEADER}\nWARN parcels 0 1 3 2 - - -`)).toEqual(['WARN parcels-0 unknown 1 - 3 2']);
+});
+
 describe('log starts', () => {
   const starts = 'parcels:0:230\nparcels:1:10';
 
@@ -194,6 +198,11 @@ test.each([
   ['a wrapped header', 'GROUP TOPIC PARTITION CURRENT-OFFSET\nLOG-END-OFFSET LAG', /Line 1 .*wrapped/],
   ['a row that was cut', `${TEXT}\nshipping parcels 2 200`, /Line 4 is a broken row/],
   ['a row cut after its topic', `${TEXT}\nshipping parc`, /Line 4 is a broken row/],
+  [
+    'a row wrapped after its group',
+    `${TEXT}\nshipping\nparcels 2 120 150 30 - - -`,
+    /Line 5 is a broken row/,
+  ],
   ['a row that lost a digit', TEXT.replace('260', '26'), /Line 3 .*LAG is 60/],
   ['an offset that is no number', TEXT.replace('200', '2OO'), /Line 3 is a broken row/],
   ['a rounded offset', TEXT.replace('200', '1.2E+15'), /Line 3 is a broken row/],
