@@ -1,10 +1,10 @@
 import { formatDuration, formatUtc, isoTime } from '@/lib/text/time';
 import { counted, formatCount } from '@/lib/text/words';
 import { traitsOf } from '../../clients';
-import { expiringRows } from '../../clocks/expiry';
-import type { Timed } from '../../clocks/group-clocks';
-import { recordsAtRisk, soonest, type Threat } from '../../clocks/loss';
-import { expiryHorizon, longestScanGap } from '../../clocks/thresholds';
+import { expiringRows } from '@/lib/offsets/clocks/expiry';
+import type { Timed } from '@/lib/offsets/clocks/group-clocks';
+import { recordsAtRisk, soonest, type Threat } from '@/lib/offsets/clocks/loss';
+import { expiryHorizon, longestScanGap } from '@/lib/offsets/clocks/thresholds';
 import { evidenceOf, type Finding } from '../finding';
 import { describeAfterExpiry, describeRates, formatTimeLag, openGroup, roughly } from './words';
 

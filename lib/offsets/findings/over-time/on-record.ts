@@ -1,9 +1,9 @@
 import { formatUtc, isoTime } from '@/lib/text/time';
 import { counted, formatCount, listed } from '@/lib/text/words';
 import { expectedPolicy } from '../../clients';
-import type { Incident, IncidentKind } from '../../clocks/incidents';
-import { vanishedCommits } from '../../clocks/observe';
-import type { Track } from '../../clocks/track';
+import type { Incident, IncidentKind } from '@/lib/offsets/clocks/incidents';
+import { vanishedCommits } from '@/lib/offsets/clocks/observe';
+import type { Track } from '@/lib/offsets/clocks/track';
 import type { Profile } from '../../profile';
 import type { Finding, FindingAction } from '../finding';
 import { nameScope, openGroup, scopeOf, sizeOf, type Scope } from './words';

@@ -1,7 +1,7 @@
 import { formatDuration } from '@/lib/text/time';
 import { compare, counted, formatCount, listed } from '@/lib/text/words';
-import type { Timed } from '../../clocks/group-clocks';
-import type { Unread } from '../../clocks/loss';
+import type { Timed } from '@/lib/offsets/clocks/group-clocks';
+import type { Unread } from '@/lib/offsets/clocks/loss';
 import { partitionName } from '../../snapshot';
 import { sumKnown } from '../../values';
 import { evidenceOf, namePartitions, type Finding } from '../finding';

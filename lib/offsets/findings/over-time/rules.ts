@@ -1,5 +1,5 @@
-import type { Timed } from '../../clocks/group-clocks';
-import type { WatchedLogs } from '../../clocks/watched-log';
+import type { Timed } from '@/lib/offsets/clocks/group-clocks';
+import type { WatchedLogs } from '@/lib/offsets/clocks/watched-log';
 import type { PartitionRow } from '../../position';
 import { namePartitions, type Finding } from '../finding';
 import { commitsExpiring, lossNear } from './countdowns';

@@ -1,6 +1,6 @@
 import { formatDuration, formatUtc } from '@/lib/text/time';
 import { counted, formatCount, listed } from '@/lib/text/words';
-import type { CatchUp, Clocks, ExpiryDue, LossDue, TimeLag } from '../../clocks/clocks';
+import type { CatchUp, Clocks, ExpiryDue, LossDue, TimeLag } from '@/lib/offsets/clocks/clocks';
 import { partitionName, type TopicPartition } from '../../snapshot';
 import type { FindingAction } from '../finding';
 
