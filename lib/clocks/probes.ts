@@ -120,6 +120,7 @@ export class Prober {
     const answers = await this.#lookups.answers(lookups, now, (all) => this.client.offsetsForTimes(all));
     await pace();
     return answers.map(([{ log, time: asked }, found]) => {
+      if (found) log.observeTimestamp(found.offset, found.timestamp);
       // No record at or after time 0 means records without timestamps.
       if (found || asked > 0)
         log.times.addMark({ asked, offset: found?.offset ?? log.end, time: found?.timestamp ?? null });
@@ -149,6 +150,7 @@ export class Prober {
       this.client.recordTimes(all, budget),
     );
     for (const [{ log, offset }, found] of answers) {
+      if (found) log.observeTimestamp(offset, found.timestamp);
       log.times.addFetched(offset, found?.offset ?? log.end, found?.timestamp ?? null);
     }
   }

@@ -1,6 +1,5 @@
 import { pace } from '@/lib/history/pace';
 import { subjectOf, type Assessment, type GroupSummary } from '@/lib/offsets/assessment';
-import { expiringRows } from '@/lib/offsets/clocks/expiry';
 import { timed } from '@/lib/offsets/clocks/group-clocks';
 import { withMoves } from '@/lib/offsets/clocks/incidents';
 import { observe, vanishedCommits, type Observation, type Scene } from '@/lib/offsets/clocks/observe';
@@ -10,6 +9,7 @@ import { WatchedLogs } from '@/lib/offsets/clocks/watched-log';
 import { worstFirst, type Finding } from '@/lib/offsets/findings/finding';
 import { findingsOnRecord } from '@/lib/offsets/findings/over-time/on-record';
 import { findingsOverTime, openKinds, withoutMarkerLoss } from '@/lib/offsets/findings/over-time/rules';
+import { liveTopics } from '@/lib/offsets/rows';
 import { partitionName, type GroupState } from '@/lib/offsets/snapshot';
 import { compare } from '@/lib/text/words';
 import type { CommitLog } from './commit-log';
@@ -30,6 +30,14 @@ export interface Judgement {
   assessment: Assessment;
   /** The findings over time that this scan raised or added to. */
   news: Finding[];
+}
+
+function mayExpire(group: GroupState): boolean {
+  const live = liveTopics(group);
+  return (
+    group.commits.some(({ topic }) => !live.has(topic)) &&
+    (group.members.length === 0 || group.state === 'Stable')
+  );
 }
 
 /** Follows one cluster from scan to scan. Calls must not overlap. */
@@ -55,20 +63,20 @@ export class Watcher {
       previousScanAt: last?.snapshot.problems.length === 0 ? last.snapshot.scannedAt : null,
     };
     const groups = this.#worstFirst(assessment);
-    const expiring: string[] = [];
+    const expiring = groups.filter(mayExpire).map(({ id }) => id);
+    await this.commitLog.read(expiring, snapshot);
     for (const group of groups) {
       await pace();
       const subject = subjectOf(group, snapshot, knowledge);
       const track = this.tracks.get(group.id) ?? newTrack(snapshot.scannedAt);
       this.tracks.set(group.id, track);
-      await this.#record(group.id, track, observe(track, subject, scene), scene);
-      if (expiringRows(subject).length > 0) expiring.push(group.id);
+      const logged = this.commitLog.timesOf(group.id, snapshot);
+      await this.#record(group.id, track, observe(track, subject, scene, logged), scene);
     }
     // While a broker is not listing its groups, one that the scan lacks may well exist.
     if (snapshot.problems.length === 0) await this.#observeGone(scene);
 
     await this.prober.probe(groups, scene);
-    await this.commitLog.read(expiring, snapshot);
     this.#scene = scene;
     return this.judge(assessment);
   }
@@ -157,7 +165,7 @@ export class Watcher {
 
       const vanishes = seen.vanished.length > removed.length;
       const sampledAt = moves.length > 0 || vanishes ? await this.past.lastSampledAt(id, now) : null;
-      if (vanishes) track.vanished ??= { restoreAt: sampledAt };
+      if (vanishes) track.vanished = { restoreAt: sampledAt ?? track.vanished?.restoreAt ?? null };
       const afterVanishing = moves.some(({ before }) => before.goneAt !== null);
       const restoreAt = afterVanishing ? (track.vanished?.restoreAt ?? null) : sampledAt;
       track.incidents = withMoves(track.incidents, moves, { now, restoreAt }, this.thresholds);

@@ -1,29 +1,58 @@
 import { z } from 'zod';
 import { Failure } from '@/lib/errors';
+import { partitionName } from '@/lib/offsets/snapshot';
 import { offsetSchema, topicPartitionSchema } from '@/lib/offsets/values';
 import { selectEvents } from '@/lib/store/history-events';
 import { selectStandings } from '@/lib/store/history-groups';
 import { ALL_TIME, selectScans, selectWatches, type Scan, type Span } from '@/lib/store/history-scans';
 import type { History } from '@/lib/store/history-tables';
 import { formatUtc } from '@/lib/text/time';
+import { compare } from '@/lib/text/words';
 import { COMMITS_GONE } from './changes';
 import { commitsIn, presenceAt, type SeenCommits } from './commits';
 import { readOneSeries } from './read';
 import { cellOf, MEMBERS, OWN_LANE, type Series } from './series';
 import { gapsBetween } from './tiers';
 
+const MOST_GONE_EVENTS = 1000;
+
 function noHistory(time: number, cause: string): Failure {
   return new Failure('refused', 'no-history', `There is no history for ${formatUtc(time)}: ${cause}`);
 }
 
-/** A group's commits in the last sample at or before a time. Refuses where that sample may be far out. */
+/**
+ * A group's commits in the last sample at or before a time. Refuses where that sample may be far out.
+ * The very time of the sample before commits vanished gives each vanished one as it was last seen,
+ * however history has been thinned since, and also those that had vanished earlier.
+ */
 export async function commitsAt(history: History, group: string, time: number): Promise<SeenCommits> {
+  const gone = (await goneEvents(history, group, MOST_GONE_EVENTS)).filter(
+    ({ sampledAt }) => sampledAt <= time,
+  );
+  if (!gone.some(({ sampledAt }) => sampledAt === time)) return sampleAt(history, group, time);
+  const sample = await sampleAt(history, group, time).catch((error: unknown) => {
+    if (error instanceof Failure) return null;
+    throw error;
+  });
+  const layers = [...(sample ? [sample] : []), ...gone].sort((a, b) => a.sampledAt - b.sampledAt);
+  const commits = new Map(
+    layers.flatMap((layer) => layer.commits.map((commit) => [partitionName(commit), commit])),
+  );
+  const usesSample = sample?.commits.some((commit) => commits.get(partitionName(commit)) === commit);
+  return {
+    sampledAt: sample && usesSample ? sample.sampledAt : time,
+    commits: [...commits.values()].sort((a, b) => compare(a.topic, b.topic) || a.partition - b.partition),
+    unknown: sample?.unknown.filter((partition) => !commits.has(partitionName(partition))) ?? [],
+  };
+}
+
+async function sampleAt(history: History, group: string, time: number): Promise<SeenCommits> {
   const scan = await scanCovering(history, time);
   const series = await readOneSeries(history, 'commits', group, [scan]);
   const presence = presenceAt(series, scan, 0);
   if (presence === 'seen') return commitsIn(series, scan, 0);
   const thinnedMeanwhile = (await scanCovering(history, time)).at !== scan.at;
-  if (thinnedMeanwhile) return commitsAt(history, group, time);
+  if (thinnedMeanwhile) return sampleAt(history, group, time);
   const cause = presence === 'absent' ? 'did not exist' : 'could not be read';
   throw noHistory(time, `in the scan of ${formatUtc(scan.at)}, group ${group} ${cause}.`);
 }
@@ -122,6 +151,10 @@ export type VanishedCommits = z.output<typeof goneSchema> & { goneAt: number };
 
 /** The commits that last disappeared, by themselves or with their group, as they were last seen. */
 export async function vanishedCommits(history: History, group: string): Promise<VanishedCommits | null> {
-  const [event] = await selectEvents(history, { ...ALL_TIME, group, kinds: [COMMITS_GONE], newest: 1 });
-  return event ? { goneAt: event.at, ...goneSchema.parse(event.detail) } : null;
+  return (await goneEvents(history, group, 1))[0] ?? null;
+}
+
+async function goneEvents(history: History, group: string, newest: number): Promise<VanishedCommits[]> {
+  const events = await selectEvents(history, { ...ALL_TIME, group, kinds: [COMMITS_GONE], newest });
+  return events.map(({ at, detail }) => ({ goneAt: at, ...goneSchema.parse(detail) }));
 }

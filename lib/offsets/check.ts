@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { counted, listed } from '@/lib/text/words';
-import { subjectOf, summarise, type Assessment } from './assessment';
-import { namePartitions } from './findings/finding';
+import { subjectOf, summarise, type Assessment, type GroupSummary } from './assessment';
+import { namePartitions, worstFirst, type Finding } from './findings/finding';
 import type { Subject } from './findings/subject';
 import { outlookFor, outlookSchema } from './forecast-outlook';
 import { tallyOf } from './forecast-tally';
@@ -11,6 +11,8 @@ import type { Policy } from './profile';
 import { keepsCommits } from './rows';
 import { sumKnown } from './values';
 import { absentGroup } from './what-if-groups';
+
+const GAP = 'retention-gap';
 
 const reasonSchema = z.object({
   code: z.enum(['has-lost', 'would-fail', 'would-skip', 'would-stall', 'unknown']),
@@ -35,13 +37,15 @@ export interface CheckRequest {
   only?: readonly string[];
 }
 
-export function checkStart({ snapshot, knowledge }: Assessment, request: CheckRequest): Check {
+export function checkStart(assessment: Assessment, request: CheckRequest): Check {
+  const { snapshot, knowledge } = assessment;
   const existing = snapshot.groups.get(request.group);
   const exists = existing !== undefined || (snapshot.problems.length > 0 ? null : false);
   const whole = subjectOf(existing ?? absentGroup(request.group), snapshot, knowledge);
   const subject = request.only ? narrowed(whole, new Set(request.only)) : whole;
+  const summary = summaryOf(subject, assessment, request);
   const reasons = [
-    ...losses(subject),
+    ...losses(subject, summary),
     ...harms(subject, request.policy),
     ...doubts(subject, exists).map((message): Reason => ({ code: 'unknown', message })),
   ];
@@ -50,7 +54,7 @@ export function checkStart({ snapshot, knowledge }: Assessment, request: CheckRe
     reasons,
     exists,
     outlook: outlookFor(subject.rows, request.policy, subject.profile),
-    group: viewSubject(subject, summarise(subject)),
+    group: viewSubject(subject, summary, assessment.timeLagAt),
   };
 }
 
@@ -58,7 +62,28 @@ function narrowed(subject: Subject, topics: ReadonlySet<string>): Subject {
   return { ...subject, rows: subject.rows.filter(({ topic }) => topics.has(topic)), leftovers: [] };
 }
 
-function losses({ rows }: Subject): Reason[] {
+/** As on the group's page. For some of its topics, or a group that has gone, with what is on record. */
+function summaryOf(
+  subject: Subject,
+  { groups, findings }: Assessment,
+  { group, only }: CheckRequest,
+): GroupSummary {
+  const whole = groups.get(group);
+  if (whole && !only) return whole;
+  const summary = summarise(subject);
+  const known = findings.filter((finding) => finding.group === group);
+  const own = summary.findings.map(
+    (finding) => (finding.kind === GAP && known.find(isGapOfMarkers)) || finding,
+  );
+  return { ...summary, findings: [...own, ...known.filter(({ since }) => since)].sort(worstFirst) };
+}
+
+function isGapOfMarkers({ kind, lost }: Finding): boolean {
+  return kind === GAP && lost === undefined;
+}
+
+function losses({ rows }: Subject, { findings }: GroupSummary): Reason[] {
+  if (findings.some(isGapOfMarkers)) return [];
   const behind = rows.filter(({ position }) => position === 'below-start');
   const lost = sumKnown(behind.map((row) => row.lost));
   if (lost === null) return [];

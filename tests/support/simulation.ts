@@ -82,6 +82,8 @@ export class Simulation {
   readonly ownWrites = new Set<string>();
   /** What the last scan's probes asked. */
   asked = { lookupRequests: 0, lookups: 0, fetches: 0 };
+  /** What `__consumer_offsets` says of when classic groups became empty. */
+  readonly emptySince = new Map<string, number>();
   snapshotChanges: Partial<Snapshot> = {};
   latest!: Assessment;
   watcher!: Watcher;
@@ -100,6 +102,11 @@ export class Simulation {
     };
     const client = this.client() as ClusterClient;
     const [prober, commitLog] = [new Prober(client, settings.budget), new CommitLog(client, settings.budget)];
+    commitLog.timesOf = (id) => {
+      const emptySince = this.emptySince.get(id);
+      if (emptySince === undefined) return undefined;
+      return { current: true, emptySince, committedAt: () => null, expiresAt: () => null };
+    };
     this.watcher = new Watcher(tracks, { ...settings, intervalMs: INTERVAL }, past, prober, commitLog);
   }
 

@@ -19,6 +19,8 @@ const countsSchema = z.object({
 });
 export type Counts = z.output<typeof countsSchema>;
 
+export const NO_COUNTS: Counts = { deleted: 0n, passed: 0n, doubtful: 0n };
+
 /** Something out of the ordinary that happened to one commit between two scans. */
 export interface Move extends TopicPartition, Counts {
   kind: IncidentKind;
@@ -33,10 +35,16 @@ export const incidentSchema = countsSchema.extend({
   /** When history last had the commits as they were, if it did. */
   restoreAt: z.number().nullable(),
   afterVanishing: z.boolean(),
+  /** None of its partitions had had a commit. */
+  uncommitted: z.boolean().default(false),
   scope: z.array(z.object({ topic: z.string(), partitions: z.array(z.int()) })),
   /** As they were before. */
   examples: z.array(
-    topicPartitionSchema.extend({ committed: offsetSchema, logStart: offsetSchema, end: offsetSchema }),
+    topicPartitionSchema.extend({
+      committed: offsetSchema.nullable(),
+      logStart: offsetSchema,
+      end: offsetSchema,
+    }),
   ),
   /** How many incidents of this kind this one has replaced. */
   earlier: z.int(),
@@ -49,13 +57,15 @@ function extended(incident: Incident, moves: readonly Move[], now: number): Inci
   for (const { topic, partition, before, deleted, passed, doubtful } of moves) {
     const partitions = scope.get(topic) ?? new Set();
     if (!partitions.has(partition) && result.examples.length < MOST_EXAMPLES) {
-      const { offset: committed, logStart, end } = before;
+      const { offset, logStart, end, uncommitted } = before;
+      const committed = uncommitted ? null : offset;
       result.examples.push({ topic, partition, committed, logStart, end });
     }
     scope.set(topic, partitions.add(partition));
     result.deleted += deleted;
     result.passed += passed;
     result.doubtful += doubtful;
+    result.uncommitted &&= before.uncommitted;
     result.afterVanishing ||= before.goneAt !== null;
   }
   result.scope = [...scope].map(([topic, set]) => ({ topic, partitions: [...set].sort((a, b) => a - b) }));
@@ -74,7 +84,7 @@ export function withMoves(
     const ofKind = moves.filter((move) => move.kind === kind);
     if (ofKind.length === 0) return last ?? [];
     if (last && now - last.lastAt <= trendWindow) return extended(last, ofKind, now);
-    const blank = { deleted: 0n, passed: 0n, doubtful: 0n, afterVanishing: false, scope: [], examples: [] };
+    const blank = { ...NO_COUNTS, afterVanishing: false, uncommitted: true, scope: [], examples: [] };
     const earlier = last ? last.earlier + 1 : 0;
     return extended({ ...blank, kind, since: now, lastAt: now, restoreAt, earlier }, ofKind, now);
   });

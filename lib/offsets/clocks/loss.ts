@@ -35,7 +35,8 @@ export interface Threat extends Pick<LossDue, 'cause' | 'limit'> {
  * it. So nothing unread can go until the first unread record is that old, in whatever order the others are.
  */
 function byTime(unread: Unread, limit: number, horizonMs: number): Threat | 'unknown' {
-  const { log, offset, age } = unread;
+  const { log, offset } = unread;
+  const age = log.isStampedAhead(offset) ? log.ageByTimestamp(offset) : unread.age;
   if (!age) return 'unknown';
   const distance = (limit - age.minMs) / horizonMs;
   if (age.maxMs === null && distance > 1) return 'unknown';

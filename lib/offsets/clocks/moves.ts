@@ -15,6 +15,8 @@ export interface Step {
   subject: Subject;
   /** The group had no members at either scan. */
   memberless: boolean;
+  /** Even so, a consumer came and went between them. */
+  visited: boolean;
   log: WatchedLog;
   before: Sight;
   offset: bigint;
@@ -28,10 +30,11 @@ const lesser = (a: bigint, b: bigint): bigint => (a < b ? a : b);
 /** What is out of the ordinary in a step: most often nothing. */
 export function judgeStep(step: Step): Verdict[] {
   const { before, offset, log } = step;
+  if (before.uncommitted) return offset < before.end || offset > log.end ? [] : afterReset(step);
   if (offset < before.offset)
     return isRewind(step) ? [{ kind: 'rewound', passed: before.offset - offset }] : [];
   if (offset > log.end) return [];
-  if (before.goneAt !== null || before.offset < before.logStart) return afterReset(step);
+  if (before.goneAt !== null || before.offset < before.logStart || outrun(step)) return afterReset(step);
   if (offset < before.end || !looksLikeSkip(step)) return [];
   return [{ kind: 'possible-skip', passed: offset - before.offset, doubtful: offset - before.end }];
 }
@@ -39,6 +42,26 @@ export function judgeStep(step: Step): Verdict[] {
 /** Members that hand a partition over may commit out of order, by a batch or so. */
 function isRewind({ memberless, before, offset, thresholds }: Step): boolean {
   return memberless || before.goneAt !== null || before.offset - offset >= thresholds.minRecords;
+}
+
+/** Kafka Streams itself deletes what it has read from a repartition topic. */
+function passedByRetention({ log, before }: Step): boolean {
+  return before.offset < log.logStart && !log.topic.endsWith('-repartition');
+}
+
+function stoodStill({ before }: Step): boolean {
+  return before.waitingSince !== null && before.waitingSince < before.seenAt;
+}
+
+/** Between two scans, more of its backlog was deleted than the consumer can have read. */
+function outrun(step: Step): boolean {
+  const { log, before, offset, thresholds } = step;
+  if (!passedByRetention(step) || offset < log.logStart || log.logStart > before.end) return false;
+  const gone = log.logStart - before.offset;
+  if (gone < thresholds.minRecords || log.seenAt - before.seenAt > longestScanGap(thresholds)) return false;
+  return before.largestStep > 0
+    ? gone > BEYOND_LARGEST_STEP * before.largestStep
+    : stoodStill(step) && offset < before.end;
 }
 
 /** The commit was of no use, so a policy or a person has chosen the new one. */
@@ -59,17 +82,16 @@ function afterReset({ subject: { profile }, log, before, offset }: Step): Verdic
 }
 
 /** A valid commit went to the end in one step. Offsets alone cannot prove a skip, so this asks for much. */
-function looksLikeSkip({ subject, memberless, log, before, thresholds }: Step): boolean {
+function looksLikeSkip(step: Step): boolean {
+  const { subject, memberless, visited, log, before, thresholds } = step;
   const { group, profile } = subject;
   const elapsed = log.seenAt - before.seenAt;
   const backlog = before.end - before.offset;
   if (backlog <= 0n || elapsed > longestScanGap(thresholds) || traitsOf(profile).checkpointsDecide)
     return false;
 
-  const stood = before.waitingSince !== null && before.waitingSince < before.seenAt;
-  // Kafka Streams itself deletes what it has read from a repartition topic.
-  const overtaken = stood && before.offset < log.logStart && !log.topic.endsWith('-repartition');
-  if (!overtaken && backlog < thresholds.minRecords) return false;
+  const overtaken = stoodStill(step) && passedByRetention(step);
+  if (!overtaken && (visited || backlog < thresholds.minRecords)) return false;
 
   const waitedMs = Math.max(
     log.seenAt - (before.waitingSince ?? log.seenAt),

@@ -13,6 +13,10 @@ export interface Sight {
   largestStep: number;
   /** Set once the broker no longer has the commit. */
   goneAt: number | null;
+  /** So many offsets from it are transaction markers, which cannot be learnt once they are deleted. */
+  markers: number;
+  /** There was no commit, and `offset` is the first of the records that latest would pass over. */
+  uncommitted: boolean;
 }
 
 const AT = {
@@ -24,8 +28,10 @@ const AT = {
   waitingSince: 40,
   step: 48,
   goneAt: 56,
+  markers: 64,
+  uncommitted: 65,
 };
-const SIGHT_BYTES = 64;
+const SIGHT_BYTES = 66;
 
 /** A group's commits on one topic, packed, since a cluster may have a million. A time of 0 stands for null. */
 export class Sights {
@@ -69,6 +75,8 @@ export class Sights {
       waitingSince: view.getFloat64(base + AT.waitingSince) || null,
       largestStep: view.getFloat64(base + AT.step),
       goneAt: view.getFloat64(base + AT.goneAt) || null,
+      markers: view.getUint8(base + AT.markers),
+      uncommitted: view.getUint8(base + AT.uncommitted) === 1,
     };
   }
 
@@ -87,6 +95,8 @@ export class Sights {
     view.setFloat64(base + AT.waitingSince, sight.waitingSince ?? 0);
     view.setFloat64(base + AT.step, sight.largestStep);
     view.setFloat64(base + AT.goneAt, sight.goneAt ?? 0);
+    view.setUint8(base + AT.markers, sight.markers);
+    view.setUint8(base + AT.uncommitted, Number(sight.uncommitted));
   }
 
   forget(partition: number): void {

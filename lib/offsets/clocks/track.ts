@@ -29,7 +29,7 @@ export const trackSchema = z.object({
   /** Oldest first, and the last is of the last scan. */
   samples: z.array(sampleSchema),
   incidents: z.array(incidentSchema),
-  /** Set while commits have vanished: when history last had them all, if it did. */
+  /** Set while commits have vanished: the time of history's sample just before the last of them went. */
   vanished: z.object({ restoreAt: scanTime }).nullable(),
   /** The kinds of finding that the last scan raised, which take a little more to clear than to raise. */
   open: z.array(z.string()),

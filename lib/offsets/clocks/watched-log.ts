@@ -5,6 +5,8 @@ import type { Thresholds } from './thresholds';
 
 const CAUGHT_UP: TimeLag = { ms: 0, minMs: 0, maxMs: 0 };
 const ACCURACY = 0.05;
+/** Beyond one scan, a timestamp this far in the future is not just a clock that is a little off. */
+const CLOCK_SLACK_MS = 5000;
 /** Over fewer offsets, a log's growth says more about when we looked than about its records. */
 const FEWEST_OFFSETS_SIZED = 100n;
 
@@ -23,6 +25,8 @@ export class WatchedLog implements TopicPartition {
   bytesPerOffset: number | null = null;
   readonly #watchedMs: number = 0;
   #times: RecordTimes | undefined;
+  /** The offsets that may have come from a producer whose clock is ahead. */
+  #ahead: { from: bigint; to: bigint } | null = null;
   #sized: { bytes: number; end: bigint; growth: number | null; lastBytes: number } | null = null;
 
   constructor(
@@ -42,7 +46,7 @@ export class WatchedLog implements TopicPartition {
     this.#watchedMs = Math.min(before.#watchedMs + elapsed, thresholds.trendWindow);
     const weight = Math.min(1, elapsed / this.#watchedMs);
     this.writeRate = (1 - weight) * (before.writeRate ?? 0) + (weight * Number(end - before.end)) / elapsed;
-    [this.#times, this.#sized] = [before.#times, before.#sized];
+    [this.#times, this.#sized, this.#ahead] = [before.#times, before.#sized, before.#ahead];
   }
 
   get times(): RecordTimes {
@@ -87,7 +91,26 @@ export class WatchedLog implements TopicPartition {
     return to - from > MOST_TRAILING_MARKERS || (this.#times?.fetchedTime(from) ?? null) !== null;
   }
 
+  observeTimestamp(offset: bigint, time: number): void {
+    if (offset >= this.end || time <= this.seenAt + this.thresholds.intervalMs + CLOCK_SLACK_MS) return;
+    const from = this.#ahead && this.#ahead.from < offset ? this.#ahead.from : offset;
+    this.#ahead = { from, to: this.end };
+  }
+
+  isStampedAhead(offset: bigint): boolean {
+    return this.#ahead !== null && offset < this.#ahead.to && offset >= this.#ahead.from;
+  }
+
+  /** A timestamp that was once in the future says only that the record is at least so old. */
   timeLag(committed: bigint): TimeLag | null {
+    const [age, offset] = [this.ageByTimestamp(committed), this.firstUnread(committed)];
+    if (!age || age === CAUGHT_UP || !this.isStampedAhead(offset)) return age;
+    if (this.previous && offset >= this.previous.end) return this.#between(this.previous.seenAt, null);
+    return age.minMs > 0 ? { ms: null, minMs: age.minMs, maxMs: null } : null;
+  }
+
+  /** The age that retention goes by. */
+  ageByTimestamp(committed: bigint): TimeLag | null {
     if (committed > this.end) return null;
     const offset = this.firstUnread(committed);
     if (this.holdsNoRecord(offset, this.end)) return CAUGHT_UP;

@@ -56,6 +56,25 @@ describe('lag in time', () => {
     expect(sim.clocks('ahead').oldestUnread).toEqual({ ms: null, minMs: HOUR, maxMs: null });
   });
 
+  it.each([true, false])(
+    'is unknown while timestamps are in the future (may fetch: %s)',
+    async (mayFetch) => {
+      const sim = Object.assign(new Simulation(), { mayFetch });
+      sim.topic('orders')[0].append(5010, START + 30 * MINUTE);
+      sim.group('g', { orders: [10] }, { members: ['m'] });
+      await sim.scan();
+      await sim.run(MINUTE);
+      expect(sim.clocks('g')).toMatchObject({
+        oldestUnread: null,
+        catchUp: { status: 'not-catching-up' },
+        loss: { status: 'due' },
+      });
+      sim.now = START + 31 * MINUTE;
+      await sim.scan();
+      expect(sim.clocks('g').oldestUnread).toMatchObject({ ms: null, maxMs: null });
+    },
+  );
+
   it('is within 5% or one scan with Describe alone, however the records are spread', async () => {
     const gaps = fc.array(fc.oneof(fc.nat(5 * SECOND), fc.nat(HOUR), fc.nat(DAY)), {
       minLength: 1,

@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { checkStart } from '@/lib/offsets/check';
 import { openStore } from '@/lib/store/store';
 import { TrackStore } from '@/lib/store/tracks';
 import { isoTime } from '@/lib/text/time';
@@ -73,6 +74,37 @@ describe('a commit below the log start that moves', () => {
     expect(sim.kinds()).toEqual([]);
   });
 
+  it('is still no loss of a marker after a restart, nor for the deploy gate', async () => {
+    const { sim, log } = await scanned(10, [0, 10], { profile: { policy: 'earliest' } });
+    await sim.run(MINUTE, (elapsed) => log.append(elapsed === INTERVAL ? 1 : 0, sim.now, true));
+    const store = new TrackStore(await openStore('unused', 'memory'), 'cluster');
+    await store.save([...sim.watcher.tracks]);
+    sim.restart(await store.load());
+    log.start = 11;
+    log.append(5, sim.now);
+    await sim.run(MINUTE);
+    expect(sim.latest.findings).toMatchObject([{ kind: 'retention-gap', severity: 'info' }]);
+    for (const only of [undefined, ['orders']]) {
+      const { reasons, group } = checkStart(sim.latest, { group: 'etl', policy: 'earliest', only });
+      expect([reasons, group.findings]).toEqual([[], sim.latest.findings]);
+    }
+  });
+
+  it.each<[string, number[], number, number, Record<string, bigint>]>([
+    ['a slow consumer', [110, 120], 5000, 5010, { 'records-lost': 4880n }],
+    ['a consumer that stood still', [100, 100], 5000, 5010, { 'records-lost': 4900n }],
+    ['a consumer that is fast enough', [3000, 6000], 8000, 9000, {}],
+  ])('between two scans, past %s', async (_name, steps, start, to, counts) => {
+    const { sim, log, moveTo } = await scanned(100, [0, 20_000], {
+      members: ['m'],
+      profile: { policy: 'earliest' },
+    });
+    for (const offset of steps) await moveTo(offset);
+    log.start = start;
+    await moveTo(to);
+    expect(Object.fromEntries(sim.latest.findings.map(({ kind, lost }) => [kind, lost]))).toEqual(counts);
+  });
+
   it('is no finding when our own plan moved it', async () => {
     const { sim, moveTo } = await scanned(100, [700, 1000], { profile: { policy: 'latest' } });
     sim.ownWrites.add('orders-0');
@@ -81,7 +113,40 @@ describe('a commit below the log start that moves', () => {
   });
 });
 
+describe('the first commit on a new partition, under latest', () => {
+  it.each<[string, string[], number, bigint | undefined]>([
+    ['at the end', [], 300, 300n],
+    ['at its first record', [], 0, undefined],
+    ['by a member that already held it', ['m'], 300, undefined],
+  ])('%s', async (_name, members, to, lost) => {
+    const sim = new Simulation();
+    for (const log of sim.topic('orders', 2)) log.append(300, START);
+    const group = sim.group('etl', { orders: [300, null] }, { members, profile: { policy: 'latest' } });
+    await sim.run(MINUTE);
+    expect(sim.kinds()).toEqual(['new-partition-skipped']);
+    await sim.run(MINUTE, () => Object.assign(group, { members: ['m'], commits: { orders: [300, to] } }));
+    const action = { params: { group: 'etl', topic: ['orders:1'], mode: 'earliest' } };
+    expect(sim.latest.findings).toMatchObject(lost ? [{ kind: 'skipped', lost, action }] : []);
+  });
+});
+
 describe('a valid commit that jumps', () => {
+  it.each([
+    ['is never a skip when the commit log shows its member', true, 0],
+    ['is taken for a skip only once without that log', false, 1],
+  ])('by a job that runs between two scans %s', async (_name, logged, times) => {
+    const { sim, log, moveTo } = await scanned(5, [0, 5000]);
+    const raised = new Set();
+    for (let run = 0; run < 3; run++) {
+      if (logged) sim.emptySince.set('etl', sim.now + 1);
+      await moveTo(log.end);
+      for (const { since } of sim.latest.findings) raised.add(since);
+      log.append(5000, sim.now);
+      await sim.run(20 * MINUTE);
+    }
+    expect(raised.size).toBe(times);
+  });
+
   it.each<[string, Partial<SimGroup>, number, number, string[]]>([
     ['to the end of an old backlog', { members: ['m'] }, 80_000, 80_000, ['possible-skip']],
     ['to the end while no member runs', {}, 5000, 5000, ['possible-skip']],
@@ -157,6 +222,20 @@ describe('commits that vanish', () => {
     const found = sim.latest.findings.map(({ kind, evidence }) => [kind, evidence.records]);
     expect(Object.fromEntries(found)).toEqual(counts);
     for (const { action } of sim.latest.findings) expect(action?.params).toEqual(restoreOf(START));
+  });
+
+  it('are restored from when the last of them went', async () => {
+    const sim = new Simulation();
+    sim.topic('orders', 2);
+    const group = sim.group('etl', { orders: [0, 0] });
+    await sim.scan();
+    await sim.run(MINUTE, () => (group.commits.orders = [0, null]));
+    const lastSeenAt = sim.now;
+    await sim.run(MINUTE, () => sim.groups.clear());
+    expect(sim.finding('commits-vanished')?.action?.params).toMatchObject({
+      topic: ['orders:0,1'],
+      value: isoTime(lastSeenAt),
+    });
   });
 
   const problem = { code: 'unreachable', message: 'Broker 2 is down.' } as const;

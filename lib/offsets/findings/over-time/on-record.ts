@@ -20,17 +20,26 @@ export interface Remembered {
   track: Track;
 }
 
-function restore(
+function reset(
   { id, exists }: Remembered,
+  label: string,
+  scope: Scope,
+  target: Record<string, string>,
+): FindingAction {
+  const whole = sizeOf(scope) > MOST_PARTITIONS_IN_LINK;
+  const topic = scope.map((part) => (whole ? part.topic : `${part.topic}:${part.partitions.join(',')}`));
+  const params = { group: id, topic, ...target };
+  return { label, page: '/reset', params: exists ? params : { ...params, create: 'true' } };
+}
+
+function restore(
+  group: Remembered,
   label: string,
   restoreAt: number | null,
   scope: Scope,
 ): FindingAction | null {
-  if (restoreAt === null) return exists ? openGroup(id) : null;
-  const whole = sizeOf(scope) > MOST_PARTITIONS_IN_LINK;
-  const topic = scope.map((part) => (whole ? part.topic : `${part.topic}:${part.partitions.join(',')}`));
-  const params = { group: id, topic, mode: 'history', value: isoTime(restoreAt) };
-  return { label, page: '/reset', params: exists ? params : { ...params, create: 'true' } };
+  if (restoreAt === null) return group.exists ? openGroup(group.id) : null;
+  return reset(group, label, scope, { mode: 'history', value: isoTime(restoreAt) });
 }
 
 type Wording = Pick<Finding, 'severity' | 'label' | 'message' | 'detail' | 'action'>;
@@ -43,8 +52,9 @@ function doubt({ doubtful }: Incident): string {
 
 const WORDING: Record<IncidentKind, (group: Remembered, incident: Incident, where: string) => Wording> = {
   skipped: (group, incident, where) => {
-    const { deleted, passed, afterVanishing, restoreAt, scope } = incident;
-    const cause = afterVanishing ? 'It had no usable commit' : 'Its commit was below the log start';
+    const { deleted, passed, afterVanishing, uncommitted, restoreAt, scope } = incident;
+    const cause =
+      afterVanishing || uncommitted ? 'It had no usable commit' : 'Its commit was below the log start';
     const parts =
       deleted > 0n ? `${formatCount(deleted)} were already deleted, and ${formatCount(passed)}` : 'All';
     return {
@@ -52,7 +62,9 @@ const WORDING: Record<IncidentKind, (group: Remembered, incident: Incident, wher
       label: 'Skipped records',
       message: `${group.id} skipped up to ${counted(deleted + passed, 'record')} on ${where}.`,
       detail: `${cause}, and latest took it to the end with no error. ${parts} were still there to read.${doubt(incident)}`,
-      action: restore(group, 'Preview the replay', restoreAt, scope),
+      action: uncommitted
+        ? reset(group, 'Preview the replay', scope, { mode: 'earliest' })
+        : restore(group, 'Preview the replay', restoreAt, scope),
     };
   },
   'records-lost': ({ id, exists }, { deleted }, where) => ({
@@ -116,7 +128,7 @@ export function commitsVanished(group: Remembered): Finding | null {
   const { id, exists, profile, track } = group;
   const gone = track.vanished ? vanishedCommits(track) : [];
   if (gone.length === 0) return null;
-  const since = gone.reduce((first, { goneAt }) => Math.min(first, goneAt), Infinity);
+  const since = gone.reduce((last, { goneAt }) => Math.max(last, goneAt), 0);
   const unread = gone.reduce((sum, { sight: { offset, logStart, end } }) => {
     const next = offset > logStart ? offset : logStart;
     return end > next ? sum + end - next : sum;

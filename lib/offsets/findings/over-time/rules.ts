@@ -1,5 +1,6 @@
 import type { Timed } from '@/lib/offsets/clocks/group-clocks';
 import type { WatchedLogs } from '@/lib/offsets/clocks/watched-log';
+import { expectedPolicy } from '../../clients';
 import type { PartitionRow } from '../../position';
 import { namePartitions, type Finding } from '../finding';
 import { commitsExpiring, lossNear } from './countdowns';
@@ -27,12 +28,12 @@ export function openKinds(findings: readonly Finding[]): string[] {
 /** When retention takes the last marker of a quiet topic, the commit falls below the start with nothing lost. */
 export function withoutMarkerLoss(
   findings: readonly Finding[],
-  { rows, group }: Timed,
+  { rows, group, profile }: Timed,
   logs: WatchedLogs,
 ): Finding[] {
   const harmless = (row: PartitionRow): boolean => {
     const log = logs.of(row);
-    return log !== undefined && row.commit !== null && log.heldOnlyMarkers(row.commit.offset, log.end);
+    return log !== undefined && row.commit !== null && log.heldOnlyMarkers(row.commit.offset, log.logStart);
   };
   return findings.map((finding) => {
     const below =
@@ -40,6 +41,11 @@ export function withoutMarkerLoss(
     if (below.length === 0 || !below.every(harmless)) return finding;
     const { lost, ...rest } = finding;
     const message = `${group.id} has a commit below the log start of ${namePartitions(below)}, but only transaction markers were deleted unread.`;
-    return { ...rest, severity: 'info', label: 'Below log start', message };
+    // Its next start is still out of range, which matters once records wait.
+    const atStake =
+      group.members.length === 0 &&
+      expectedPolicy(profile)?.policy !== 'earliest' &&
+      below.some(({ lag }) => lag);
+    return { ...rest, severity: atStake ? 'warning' : 'info', label: 'Below log start', message };
   });
 }
