@@ -34,9 +34,11 @@ interface HistorySectionProps {
   partition?: number;
   /** Chooses the topic and the partition. */
   controls: ReactNode;
+  /** For a journal projection, which has no logs to draw rates and offsets from. */
+  totalsOnly?: boolean;
 }
 
-export function HistorySection({ controls, ...scope }: HistorySectionProps): ReactNode {
+export function HistorySection({ controls, totalsOnly = false, ...scope }: HistorySectionProps): ReactNode {
   const { name: cluster, source } = useCluster();
   const [{ chart, range, until }, setView] = useChartView();
   const query = useApiQuery(
@@ -55,7 +57,9 @@ export function HistorySection({ controls, ...scope }: HistorySectionProps): Rea
   }
 
   const hasAges = query.data?.points.some(({ groups }) => groups.some(({ lagInTime }) => lagInTime));
-  const tabs = TABS.filter((tab) => tab !== 'age' || hasAges || chart === 'age');
+  const tabs = TABS.filter((tab) =>
+    tab === 'age' ? hasAges || chart === 'age' : tab === 'lag' || !totalsOnly,
+  );
   return (
     <Section
       title="History"

@@ -3,6 +3,7 @@
 import { ExternalLink } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { GuessedClient } from '@/components/profile/client-guess';
+import { describeProjection, ProjectionActions } from '@/components/projections/header';
 import { useCluster } from '@/components/query/cluster';
 import { TasksMenu } from '@/components/reset/tasks-menu';
 import { buttonClass } from '@/components/ui/button';
@@ -27,7 +28,7 @@ const COMMIT_WORDS: Record<CommitStyle, string> = {
 export function GroupHeader({ group }: { group: GroupView }): ReactNode {
   const { id, profile } = group;
   const facts = [
-    kindOf(group),
+    group.projection ? describeProjection(group.projection) : kindOf(group),
     profile.client && CLIENT_TRAITS[profile.client].name,
     profile.commits && COMMIT_WORDS[profile.commits],
     profile.isolation === 'read_committed' && 'read_committed',
@@ -35,7 +36,16 @@ export function GroupHeader({ group }: { group: GroupView }): ReactNode {
   ];
   return (
     <>
-      <PageHeader title={<Name>{id}</Name>} actions={group.keepsCommits && <Actions group={group} />}>
+      <PageHeader
+        title={<Name>{id}</Name>}
+        actions={
+          group.projection ? (
+            <ProjectionActions id={id} projection={group.projection} />
+          ) : (
+            group.keepsCommits && <Actions group={group} />
+          )
+        }
+      >
         <CopyButton text={id} label="Copy the group’s id" variant="ghost" size="icon" className="-mx-1.5" />
         <StateBadge state={group.state} members={group.members.length} />
         <span className="wrap-anywhere">{facts.filter(Boolean).join(' · ')}</span>

@@ -9,7 +9,12 @@ import type { Policy } from '@/lib/offsets/profile';
 import { counted, formatCount } from '@/lib/text/words';
 
 const REBALANCING = new Set(['PreparingRebalance', 'CompletingRebalance', 'Assigning', 'Reconciling']);
-const STATE_TONES: Record<string, Tone> = { Stable: 'good', Empty: 'neutral', Dead: 'neutral' };
+const STATE_TONES: Record<string, Tone> = {
+  Stable: 'good',
+  Empty: 'neutral',
+  Dead: 'neutral',
+  Projection: 'neutral',
+};
 
 export function StateBadge({ state, members }: { state: string; members: number }): ReactNode {
   return (
@@ -26,6 +31,7 @@ export function StateBadge({ state, members }: { state: string; members: number 
 /** What sort of group this is, in a few words; null when it could not be read. */
 export function kindOf({ type, protocolType, state }: GroupSummary): string | null {
   if (type === null) return null;
+  if (type === 'projection') return 'offsets in SQL';
   if (type === 'share') return 'share group';
   if (type === 'streams') return 'Streams protocol';
   if (type === 'consumer') return 'KIP-848 protocol';

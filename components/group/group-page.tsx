@@ -3,6 +3,7 @@
 import type { ReactNode } from 'react';
 import { GroupHistory } from '@/components/charts/group-history';
 import { ClockStats } from '@/components/clocks/clock-stats';
+import { Projection } from '@/components/projections/projection';
 import { useCluster } from '@/components/query/cluster';
 import { hasStatus, QueryView } from '@/components/query/query-view';
 import { useApiQuery } from '@/components/query/use-api';
@@ -69,8 +70,12 @@ function Group({ group }: { group: GroupView }): ReactNode {
     <>
       <GroupHeader group={group} />
       {group.findings.length > 0 && <FindingList findings={group.findings} ownPage />}
-      {group.keepsCommits ? <GroupStats group={group} /> : <WithoutCommits group={group} />}
-      <ClockStats group={group} />
+      {group.keepsCommits ? (
+        <GroupStats group={group} />
+      ) : (
+        !group.projection && <WithoutCommits group={group} />
+      )}
+      {group.keepsCommits && <ClockStats group={group} />}
       <Forecasts group={group} actions={source === 'live'} />
       {group.keepsCommits && !group.problem && group.partitions.length === 0 && (
         <Empty title="No partitions are known">
@@ -78,6 +83,7 @@ function Group({ group }: { group: GroupView }): ReactNode {
           it reads in its profile to see what it will do when it starts.
         </Empty>
       )}
+      {group.projection && <Projection group={group} projection={group.projection} />}
       {group.keepsCommits && <GroupHistory key={group.id} group={group} />}
       {group.members.length > 0 && <Members group={group} />}
     </>

@@ -35,7 +35,7 @@ export function skippedTopics({ changes }: Plan): string[] {
 /** For a plan's page. Absent when the plan skips nothing. */
 export function SkippedRecords({ plan }: { plan: Plan }): ReactNode {
   const [topic] = skippedTopics(plan);
-  if (useRecordsHidden() !== null || topic === undefined) return null;
+  if (useRecordsHidden() !== null || topic === undefined || plan.projection === 'journal') return null;
   return (
     <>
       <ButtonLink page="/records" params={{ topic, plan: plan.id }} target="_blank">

@@ -28,13 +28,13 @@ export interface Answers {
 }
 export const NO_ANSWERS: Answers = { reason: '', confirm: '', deadline: '15m', acknowledged: null };
 
-function actionLabel({ kind, canWait, totals, cluster, request }: Plan): string {
+function actionLabel({ kind, canWait, totals, cluster, request, projection }: Plan): string {
   if (canWait) return 'Apply when the group stops';
   if (request?.to?.mode === 'group' && request.to.rename)
     return `Copy, then delete the old group on ${cluster}`;
   if (kind === 'delete-group') return `Delete the group on ${cluster}`;
   if (kind === 'delete-offsets') return `Delete ${counted(totals.partitions, 'commit')} on ${cluster}`;
-  return `${kind === 'undo' ? 'Restore' : 'Reset'} ${counted(totals.partitions, 'partition')} on ${cluster}`;
+  return `${kind === 'undo' ? 'Restore' : 'Reset'} ${counted(totals.partitions, projection === 'journal' ? 'tag' : 'partition')} on ${cluster}`;
 }
 
 /** An id may hold characters that no keyboard types, so its printed form counts too. */
@@ -119,7 +119,7 @@ export function ApplyForm({ plan, answers, onAnswer, hindrance }: ApplyFormProps
       </Field>
       {plan.needsAcknowledgement && (
         <Checkbox
-          label={`I accept this large change. ${plan.needsAcknowledgement}`}
+          label={`${plan.projection ? 'The projection has stopped' : 'I accept this large change'}. ${plan.needsAcknowledgement}`}
           className="rounded-lg bg-warning-soft p-3"
           checked={answers.acknowledged === plan.id}
           onChange={({ target }) => answer({ acknowledged: target.checked ? plan.id : null })}

@@ -19,9 +19,14 @@ export function offsetWidth(changes: readonly Change[]): number {
   return numberWidth(changes.flatMap(({ from, to, end }) => [from, to, end]));
 }
 
-function columnsOf({ status, changes }: Plan, width: number, editing: Editing | undefined): Column<Change>[] {
+function columnsOf(
+  { status, changes, projection }: Plan,
+  width: number,
+  editing: Editing | undefined,
+): Column<Change>[] {
   const pending = status === 'preview' || status === 'waiting';
   const before = pending ? 'Now' : 'Before';
+  const journal = projection === 'journal';
   const hasTimes = changes.some(({ fromTime, toTime }) => fromTime ?? toTime);
   const times: Column<Change> = {
     header: 'Time of the record',
@@ -31,13 +36,13 @@ function columnsOf({ status, changes }: Plan, width: number, editing: Editing | 
   };
   return [
     {
-      header: 'Partition',
+      header: journal ? 'Tag' : 'Partition',
       width: 116,
       grow: true,
       wrap: true,
       cell: (change) => (
         <>
-          {partitionName(change)}
+          {journal ? change.topic : partitionName(change)}
           <div className="text-xs text-muted md:hidden">
             {before}: <Count value={change.from} absent="no commit" />
             <ChangeNotes change={change} />

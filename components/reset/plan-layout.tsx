@@ -16,9 +16,11 @@ import { PlanTotals } from './plan-totals';
 
 const MOST_UNTOUCHED_NAMED = 3;
 
-function untouchedWords({ count, partitions }: Plan['untouched']): string {
+function untouchedWords({ untouched: { count, partitions }, projection }: Plan): string {
   if (count === 0) return '';
-  const names = partitions.slice(0, MOST_UNTOUCHED_NAMED).map(partitionName);
+  const names = partitions
+    .slice(0, MOST_UNTOUCHED_NAMED)
+    .map((place) => (projection === 'journal' ? place.topic : partitionName(place)));
   if (count > names.length) names.push(`${formatCount(count - names.length)} more`);
   return `${listed(names)} ${count === 1 ? 'is' : 'are'} not changed.`;
 }
@@ -49,7 +51,7 @@ export function PlanLayout({
         {plan.status !== 'partial' && <PlanTotals plan={plan} />}
         <ChangesTable plan={plan} editing={editing} />
         <div className="flex flex-wrap items-center justify-between gap-2">
-          <p className="min-w-0 text-xs text-muted wrap-anywhere">{untouchedWords(plan.untouched)}</p>
+          <p className="min-w-0 text-xs text-muted wrap-anywhere">{untouchedWords(plan)}</p>
           <div inert={outdated} className="flex flex-wrap gap-2">
             {actions}
             <SkippedRecords plan={plan} />

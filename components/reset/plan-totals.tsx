@@ -6,9 +6,18 @@ import { counted, formatCount } from '@/lib/text/words';
 
 export function PlanTotals({ plan }: { plan: Plan }): ReactNode {
   const { skips, replays, waiting, groupPartitions } = plan.totals;
+  const journal = plan.projection === 'journal';
   const removed = plan.changes.filter(({ from, to }) => from !== null && to === null).length;
   const removal = (
-    <Stat label="Commits removed" tone="warning" hint="auto.offset.reset then decides where it starts there">
+    <Stat
+      label="Commits removed"
+      tone="warning"
+      hint={
+        journal
+          ? 'it then reads from the beginning there'
+          : 'auto.offset.reset then decides where it starts there'
+      }
+    >
       {formatCount(removed)}
     </Stat>
   );
@@ -23,7 +32,7 @@ export function PlanTotals({ plan }: { plan: Plan }): ReactNode {
       hint={
         uncounted > 0
           ? `unknown on ${counted(uncounted, 'partition')}`
-          : records + (value > 0n ? ', at most' : '')
+          : records + (value > 0n && !journal ? ', at most' : '')
       }
     >
       <Count value={uncounted === plan.changes.length ? null : value} partial={uncounted > 0} />
@@ -31,9 +40,12 @@ export function PlanTotals({ plan }: { plan: Plan }): ReactNode {
   );
   return (
     <StatRow>
-      {distance('Skips', skips, 'retained records')}
-      {distance('Replays', replays, 'records it has read before')}
-      <Stat label="Then waiting" hint={`on ${counted(groupPartitions, 'partition')} with a commit`}>
+      {distance('Skips', skips, journal ? 'events, counted' : 'retained records')}
+      {distance('Replays', replays, `${journal ? 'events' : 'records'} it has read before`)}
+      <Stat
+        label="Then waiting"
+        hint={`on ${counted(groupPartitions, journal ? 'tag' : 'partition')} with a commit`}
+      >
         <Count value={waiting} absent="unknown" />
       </Stat>
       {removed > 0 && removal}

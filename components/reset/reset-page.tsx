@@ -55,7 +55,7 @@ function Workbench({ form, onChange }: FormProps): ReactNode {
       <PageHeader
         parent={group ? <GroupLink id={form.group} /> : <Name>{form.group}</Name>}
         title={titleOf(form)}
-        actions={group && <TasksMenu group={group} />}
+        actions={group && !group.projection && <TasksMenu group={group} />}
       />
       {/* The shell has a banner for a recording. */}
       {readOnlyReason && (source === 'live' || !session.canOperate) && (
@@ -69,7 +69,13 @@ function Workbench({ form, onChange }: FormProps): ReactNode {
             <div className="flex flex-wrap items-center gap-x-2.5 gap-y-2">
               <span className="text-muted">{deletes ? 'Delete the commits on' : 'Move'}</span>
               <ScopePicker form={form} onChange={onChange} group={group} />
-              {!deletes && <TargetPicker form={form} onChange={onChange} />}
+              {!deletes && (
+                <TargetPicker
+                  form={form}
+                  onChange={onChange}
+                  journal={group?.projection?.source === 'journal'}
+                />
+              )}
             </div>
           )}
           {mayBeNew && !deletes && (

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { Field, Input } from '@/components/ui/field';
 import { Segmented } from '@/components/ui/segmented';
 import type { Target } from '@/lib/offsets/plan/request';
+import { NOT_FOR_JOURNALS } from '@/lib/offsets/projections/plans';
 import { isoTime } from '@/lib/text/time';
 import { FileInput } from './file-input';
 import type { FormProps } from './form';
@@ -30,6 +31,12 @@ const PLAIN_FIELDS = {
   shift: { label: 'Offsets to move by', placeholder: '-100', hint: 'On every chosen partition.' },
 };
 
+const ORDERING_FIELD = {
+  label: 'Ordering to store',
+  placeholder: '0',
+  hint: 'Each chosen tag resumes after it.',
+};
+
 /** What belongs to one mode, and goes with it. */
 const NO_OPTIONS = { zone: 'UTC', source: '', prefix: '', rename: false, set: [] };
 
@@ -43,24 +50,26 @@ function firstValue(mode: string): string {
     .replace('T', ' ');
 }
 
-export function TargetPicker({ form, onChange }: FormProps): ReactNode {
+type TargetProps = FormProps & { journal: boolean };
+
+export function TargetPicker({ form, onChange, journal }: TargetProps): ReactNode {
   return (
     <>
       <span className="text-muted">to</span>
       <Segmented
         label="Target"
-        options={MODE_OPTIONS}
+        options={MODE_OPTIONS.filter(({ value }) => !journal || !NOT_FOR_JOURNALS[value])}
         value={form.mode}
         onChange={(mode) => onChange({ mode, value: firstValue(mode), ...NO_OPTIONS })}
       />
       <div className="flex w-full flex-wrap items-start gap-x-3 gap-y-2 empty:hidden">
-        <TargetValue form={form} onChange={onChange} />
+        <TargetValue form={form} onChange={onChange} journal={journal} />
       </div>
     </>
   );
 }
 
-function TargetValue({ form, onChange }: FormProps): ReactNode {
+function TargetValue({ form, onChange, journal }: TargetProps): ReactNode {
   const { mode, value } = form;
   switch (mode) {
     case 'datetime':
@@ -73,16 +82,18 @@ function TargetValue({ form, onChange }: FormProps): ReactNode {
       return <SourceInput form={form} onChange={onChange} />;
     case 'duration':
     case 'offset':
-    case 'shift':
+    case 'shift': {
+      const { label, hint, placeholder } = journal && mode === 'offset' ? ORDERING_FIELD : PLAIN_FIELDS[mode];
       return (
-        <Field label={PLAIN_FIELDS[mode].label} hint={PLAIN_FIELDS[mode].hint} className="w-64">
+        <Field label={label} hint={hint} className="w-64">
           <Input
-            placeholder={`such as ${PLAIN_FIELDS[mode].placeholder}`}
+            placeholder={`such as ${placeholder}`}
             value={value}
             onChange={(event) => onChange({ value: event.target.value })}
           />
         </Field>
       );
+    }
     default:
       return null;
   }

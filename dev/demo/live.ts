@@ -32,6 +32,7 @@ function writeConfig(bootstrap: string): string {
     // Findings that need time come within a minute or two.
     watch: { stalledAfter: '30s', trendWindow: '1m', minRecords: 100 },
     profiles: SCENARIOS.flatMap(({ profiles }) => profiles),
+    projectionStores: SCENARIOS.flatMap((scenario) => scenario.projectionStore?.(folder) ?? []),
   };
   const path = join(folder, 'offsetscope.yaml');
   writeFileSync(path, stringify({ interval: '3s', dataDir: 'data', clusters: [cluster] }));

@@ -17,9 +17,13 @@ const HOW_TO_INSTALL =
 /** Outside the checkout, so that every clone shares one download. */
 export const CACHE_DIR = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'offsetscope');
 
+function cacheDirOf(name: string, pom: string): string {
+  const pomHash = createHash('sha256').update(readFileSync(pom)).digest('hex').slice(0, 8);
+  return join(CACHE_DIR, `${name}-${pomHash}`);
+}
+
 function jarsDir(version: string): string {
-  const pomHash = createHash('sha256').update(readFileSync(POM)).digest('hex').slice(0, 8);
-  return join(CACHE_DIR, `kafka-${version}-${pomHash}`);
+  return cacheDirOf(`kafka-${version}`, POM);
 }
 
 async function javaVersion(): Promise<number | null> {
@@ -42,16 +46,16 @@ export async function missingPrerequisites(version = KAFKA_VERSION): Promise<str
 }
 
 /** Downloads beside the target and renames, so that an interrupted or concurrent run never leaves half a folder. */
-async function download(version: string, target: string): Promise<void> {
+async function download(what: string, pom: string, target: string, properties: string[] = []): Promise<void> {
   await mkdir(CACHE_DIR, { recursive: true });
   const partial = await mkdtemp(`${target}.partial-`);
   try {
-    const options = [`-Dkafka.version=${version}`, `-DoutputDirectory=${partial}`, '-DincludeScope=runtime'];
-    const maven = await execa('mvn', ['-B', '-q', '-f', POM, ...options, 'dependency:copy-dependencies'], {
+    const options = [...properties, `-DoutputDirectory=${partial}`, '-DincludeScope=runtime'];
+    const maven = await execa('mvn', ['-B', '-q', '-f', pom, ...options, 'dependency:copy-dependencies'], {
       all: true,
       reject: false,
     });
-    if (maven.failed) throw new Error(`Maven could not download Kafka ${version}:\n${maven.all}`);
+    if (maven.failed) throw new Error(`Maven could not download ${what}:\n${maven.all}`);
     await rename(partial, target).catch((error: unknown) => {
       if (!existsSync(target)) throw error;
     });
@@ -70,7 +74,14 @@ export async function kafkaClasspath(
     const missing = await missingPrerequisites(version);
     if (missing !== null) throw new Error(missing);
     onProgress?.(`Downloading Apache Kafka ${version} with Maven, once, into ${CACHE_DIR}`);
-    await download(version, directory);
+    await download(`Kafka ${version}`, POM, directory, [`-Dkafka.version=${version}`]);
   }
+  return join(directory, '*');
+}
+
+/** The classpath of another pom's dependencies, cached in the same way. */
+export async function mavenClasspath(name: string, pom: string): Promise<string> {
+  const directory = cacheDirOf(name, pom);
+  if (!existsSync(directory)) await download(name, pom, directory);
   return join(directory, '*');
 }

@@ -3,6 +3,7 @@ import type { Forecast } from '@/lib/offsets/forecast';
 import type { GroupView, PartitionView } from '@/lib/offsets/group-view';
 import { counted, formatCount } from '@/lib/text/words';
 import { table, type Cell } from './output';
+import { projectionTable } from './projection-text';
 
 const HEADER = ['TOPIC', 'PARTITION', 'POSITION', 'COMMITTED', 'LOG-START', 'END', 'LAG', 'LOST'];
 
@@ -36,12 +37,14 @@ function headline({
   lag,
   lost,
   partial,
+  projection,
 }: GroupView): string {
   const kind = keepsCommits || protocolType === type ? type : `${type} (${protocolType})`;
   const totals = [
     lag === null ? 'lag unknown' : `lag ${formatCount(lag)}${partial ? ' (partial)' : ''}`,
     ...(lost ? [`lost up to ${formatCount(lost)}`] : []),
   ];
+  if (projection) return `Group ${id}: ${[...new Set([state, 'Projection']), ...totals].join(', ')}`;
   const facts = [
     state,
     kind,
@@ -60,6 +63,7 @@ export function groupText(group: GroupView): string[] {
   ]);
   const sections = [
     [headline(group)],
+    group.projection ? projectionTable(group.projection) : [],
     rows.length > 0 ? table([...HEADER, ...outlooks.map(({ key }) => key.toUpperCase())], rows) : [],
     [
       ...outlooks.map(

@@ -9,6 +9,7 @@ import { describeIssues } from '@/lib/text/issues';
 import { resolveAlerts, type AlertSettings } from './alerts';
 import { resolveConnection, type connectionSchema } from './connection';
 import { resolveRecords, type RecordSettings } from './records';
+import { resolveProjectionStore, type ProjectionStoreConfig } from './projections';
 import { configSchema } from './schema';
 import { revealSecret, type Locate } from './secret';
 
@@ -16,10 +17,12 @@ type Settings = z.output<typeof configSchema>;
 
 export type ClusterConfig = Omit<
   Settings['clusters'][number],
-  keyof z.output<typeof connectionSchema> | 'records'
+  keyof z.output<typeof connectionSchema> | 'records' | 'projectionStores'
 > & {
   records: RecordSettings;
+  /** Without bootstrap servers for an entry that has only projection stores. */
   connection: ConnectionSettings;
+  projectionStores: ProjectionStoreConfig[];
 };
 
 export type ServerConfig = Omit<Settings['server'], 'operatorToken'> & { operatorToken?: string };
@@ -56,14 +59,16 @@ export function resolveConfig(input: unknown, origin: string, locate: Locate = r
   return {
     ...rest,
     clusters: clusters.map(({ bootstrapServers, commandConfig, tls, sasl, requestTimeout, ...cluster }) => {
+      const onlyStores = cluster.projectionStores.length > 0 && !bootstrapServers && !commandConfig;
       const resolved = resolveConnection(
-        { bootstrapServers, commandConfig, tls, sasl, requestTimeout },
+        { bootstrapServers: onlyStores ? [] : bootstrapServers, commandConfig, tls, sasl, requestTimeout },
         locate,
       );
       warnings.push(...resolved.warnings);
       return {
         ...cluster,
         connection: resolved.connection,
+        projectionStores: cluster.projectionStores.map((store) => resolveProjectionStore(store, locate)),
         records: resolveRecords(cluster.records, locate),
       };
     }),

@@ -4,6 +4,7 @@ import { alertsSchema } from './alerts';
 import { connectionSchema } from './connection';
 import { guardsSchema } from './guards';
 import { profilesSchema } from './profiles';
+import { projectionStoresSchema } from './projections';
 import { recordsSchema } from './records';
 import { secretSchema } from './secret';
 import { watchSchema } from './watch';
@@ -13,6 +14,7 @@ export const clusterSchema = connectionSchema.extend({
   allowWrites: z.boolean().default(false),
   guards: guardsSchema.prefault({}),
   profiles: profilesSchema,
+  projectionStores: projectionStoresSchema,
   records: recordsSchema.prefault({}),
   watch: watchSchema.prefault({}),
 });

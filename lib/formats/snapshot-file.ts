@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { Failure } from '@/lib/errors';
 import { profileSchema, type Profile } from '@/lib/offsets/profile';
-import { GROUP_TYPES, type PartitionLog, type Snapshot } from '@/lib/offsets/snapshot';
+import { projectionSchema } from '@/lib/offsets/projections/state';
+import { ALL_GROUP_TYPES, type PartitionLog, type Snapshot } from '@/lib/offsets/snapshot';
 import { retentionSchema } from '@/lib/offsets/topic-view';
 import { instantSchema, offsetSchema, problemSchema, topicPartitionSchema } from '@/lib/offsets/values';
 import { toJson } from '@/lib/text/escapes';
@@ -57,7 +58,7 @@ const topicSchema = z.object({
 const groupSchema = z.object({
   id: z.string(),
   state: z.string(),
-  type: z.enum(GROUP_TYPES),
+  type: z.enum(ALL_GROUP_TYPES),
   protocolType: z.string(),
   assignor: z.string().nullable(),
   coordinator: z.int().nullable(),
@@ -82,6 +83,7 @@ const groupSchema = z.object({
   ),
   problem,
   unreadCommits: z.array(topicPartitionSchema.extend({ problem: problemSchema })).optional(),
+  projection: projectionSchema.optional(),
 });
 
 const headerSchema = z.object({ format: z.literal(FORMAT), version: z.int() });

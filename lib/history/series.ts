@@ -40,6 +40,8 @@ export const STATES: readonly string[] = [
   'Assigning',
   'Reconciling',
   'NotReady',
+  'Projection',
+  'Paused',
 ];
 
 const SHARDS_PER_FAMILY = 128;

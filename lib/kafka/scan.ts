@@ -129,7 +129,12 @@ export class Scanner {
 
     this.known = new Map();
     for (const { id, type, protocolType } of groups.values())
-      this.known.set(id, { id, type: type ?? 'classic', protocolType, listed: null });
+      this.known.set(id, {
+        id,
+        type: type === null || type === 'projection' ? 'classic' : type,
+        protocolType,
+        listed: null,
+      });
     return { groups, problems };
   }
 }

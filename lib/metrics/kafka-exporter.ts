@@ -1,7 +1,16 @@
 import type { Assessment } from '@/lib/offsets/assessment';
 import type { PartitionRow } from '@/lib/offsets/position';
 import { gauge, type Gauge, type Labels, type Sample } from './exposition';
-import { byTopic, committed, distanceToEnd, groupRows, perPartition, wholeSum, type Reading } from './walks';
+import {
+  byTopic,
+  committed,
+  distanceToEnd,
+  groupRows,
+  kafkaGroups,
+  perPartition,
+  wholeSum,
+  type Reading,
+} from './walks';
 
 function orMinusOne(value: Reading): bigint | null {
   return value === 'none' ? -1n : value;
@@ -46,8 +55,8 @@ export const KAFKA_EXPORTER: readonly Gauge<Assessment>[] = [
     perRow((row) => orMinusOne(distanceToEnd(row))),
   ),
   gauge('kafka_consumergroup_lag_sum', "The lag of a topic's committed partitions.", summed(distanceToEnd)),
-  gauge('kafka_consumergroup_members', "A group's members.", ({ snapshot }) =>
-    [...snapshot.groups.values()].map(({ id, members, problem }): Sample => [
+  gauge('kafka_consumergroup_members', "A group's members.", (assessment) =>
+    kafkaGroups(assessment).map(({ id, members, problem }): Sample => [
       { consumergroup: id },
       problem ? null : members.length,
     ]),

@@ -17,10 +17,15 @@ export function* perPartition(
   }
 }
 
+/** No other exporter knows projections. */
+export function kafkaGroups({ snapshot }: Assessment): GroupState[] {
+  return [...snapshot.groups.values()].filter(({ projection }) => !projection);
+}
+
 /** Each group that could be read, with its rows. Declared topics are left out: no other exporter knows them. */
-export function* groupRows({ snapshot }: Assessment): Iterable<[GroupState, PartitionRow[]]> {
-  for (const group of snapshot.groups.values()) {
-    if (!group.problem) yield [group, partitionRows(group, snapshot)];
+export function* groupRows(assessment: Assessment): Iterable<[GroupState, PartitionRow[]]> {
+  for (const group of kafkaGroups(assessment)) {
+    if (!group.problem) yield [group, partitionRows(group, assessment.snapshot)];
   }
 }
 

@@ -9,8 +9,10 @@ import type { Subject } from './findings/subject';
 import type { Knowledge } from './knowledge';
 import { totalsOf } from './position';
 import { policySchema } from './profile';
+import { projectionRules } from './projections/findings';
+import { journalTotals } from './projections/totals';
 import { keepsCommits, partitionRows } from './rows';
-import { GROUP_TYPES, type GroupState, type Snapshot, type TopicPartition } from './snapshot';
+import { ALL_GROUP_TYPES, type GroupState, type Snapshot, type TopicPartition } from './snapshot';
 import { offsetSchema, problemSchema } from './values';
 
 const RULES = [...positionRules, ...declaredRules];
@@ -28,9 +30,13 @@ const memberSchema = z.object({
 export const groupSummarySchema = z.object({
   id: z.string(),
   state: z.string(),
-  type: z.enum(GROUP_TYPES).nullable().describe('Null in pasted text, which does not say'),
+  type: z.enum(ALL_GROUP_TYPES).nullable().describe('Null in pasted text, which does not say'),
   protocolType: z.string(),
-  keepsCommits: z.boolean().describe('False for share groups and groups that are not consumers'),
+  keepsCommits: z
+    .boolean()
+    .describe(
+      'False for share groups, groups that are not consumers, and projections that do not read Kafka',
+    ),
   members: z.array(memberSchema).readonly(),
   topics: z.array(z.string()),
   partitionCount: z.int(),
@@ -69,7 +75,12 @@ export function subjectOf(group: GroupState, snapshot: Snapshot, knowledge: Know
 
 export function summarise(subject: Subject): GroupSummary {
   const { group, profile, rows, leftovers } = subject;
-  const totals = totalsOf(rows);
+  const { projection } = group;
+  const totals =
+    projection?.source === 'journal'
+      ? journalTotals(projection, subject.snapshot.scannedAt)
+      : { ...totalsOf(rows), clocks: null };
+  const rules = projection ? [...RULES, ...projectionRules] : RULES;
   return {
     id: group.id,
     state: group.state,
@@ -84,8 +95,7 @@ export function summarise(subject: Subject): GroupSummary {
     ...totals,
     partial: totals.partial || group.problem !== null,
     problem: group.problem,
-    clocks: null,
-    findings: RULES.flatMap((rule) => rule(subject) ?? []).sort(worstFirst),
+    findings: rules.flatMap((rule) => rule(subject) ?? []).sort(worstFirst),
   };
 }
 

@@ -32,6 +32,8 @@ export interface Tally {
   hasLost: boolean;
   /** A reset to latest lands short of the end. */
   beforeOpenTransaction: boolean;
+  /** A projection without any row, which goes to the log start under every policy. */
+  seeksToStart: boolean;
 }
 
 export function tallyOf(rows: readonly PartitionRow[], policy: Policy, profile: Profile): Tally {
@@ -55,6 +57,7 @@ export function tallyOf(rows: readonly PartitionRow[], policy: Policy, profile: 
     unknownReason: '',
     hasLost: rows.some(({ position }) => position === 'below-start'),
     beforeOpenTransaction: false,
+    seeksToStart: rows.some(({ fallback }) => fallback === 'log-start'),
   };
   for (const row of rows) {
     const item = forecast(row, policy, profile);

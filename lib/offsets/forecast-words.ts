@@ -63,7 +63,7 @@ function landings(tally: Tally, policy: Policy): string | null {
     const which = rest && total > 1 ? 'every partition' : some(resumed);
     return `Resumes ${which} at ${resumed.length === 1 || rest ? 'its commit' : 'their commits'}.`;
   }
-  if (policy === 'earliest') {
+  if (policy === 'earliest' || tally.seeksToStart) {
     return `Starts ${some(reset)} at ${their} oldest record${resumed.length > 0 ? ` and resumes ${others}` : ''}.`;
   }
   const durationMs = policyDurationMs(policy);

@@ -62,6 +62,8 @@ export function forecast(row: PartitionRow, policy: Policy, profile: Profile): F
   }
   const readCommitted = isolationOf(profile) === 'read_committed';
   const start = { policy, client: traitsOf(profile), readCommitted, log, logStart, end };
+  if (row.fallback === 'log-start') return byPolicy({ ...start, policy: 'earliest' }, 'noCommit');
+  if (row.fallback !== undefined) return fetchFrom(start, row.fallback);
   if (commit === null) return byPolicy(start, 'noCommit');
   return (start.client.validatesEpochs ? byEpoch(start, commit) : null) ?? fetchFrom(start, commit.offset);
 }

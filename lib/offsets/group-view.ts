@@ -12,6 +12,7 @@ import { forecastNotes, forecastNoteSchema } from './forecast-notes';
 import { forecastsFor, forecastsSchema, outlookSchema, outlooksFor } from './forecast-outlook';
 import { POSITIONS } from './position';
 import { profileSchema } from './profile';
+import { projectionSchema } from './projections/state';
 import { partitionName, type GroupState, type Member } from './snapshot';
 import { offsetSchema, problemSchema, topicPartitionSchema } from './values';
 
@@ -39,6 +40,7 @@ export const groupViewSchema = groupSummarySchema.extend({
   outlooks: z.array(outlookSchema),
   notes: z.array(forecastNoteSchema),
   partitions: z.array(partitionViewSchema),
+  projection: projectionSchema.optional().describe('For the type `projection`'),
 });
 export type GroupView = z.output<typeof groupViewSchema>;
 
@@ -52,6 +54,7 @@ export function viewSubject(
   return {
     ...summary,
     assignor: group.assignor,
+    ...(group.projection && { projection: group.projection }),
     profile,
     outlooks: outlooksFor(rows, profile),
     notes: forecastNotes(rows, profile),

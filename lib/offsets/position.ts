@@ -1,3 +1,4 @@
+import type { Fallback } from './projections/as-group';
 import type { Commit, PartitionLog, Problem, TopicPartition } from './snapshot';
 import { sumKnown } from './values';
 
@@ -20,6 +21,8 @@ export interface PartitionRow extends TopicPartition, Placement {
   problem: Problem | null;
   /** The live group has commits on this topic but no longer reads it. */
   leftover: boolean;
+  /** Where a projection starts here without a row, when its policy does not decide. */
+  fallback?: Fallback;
 }
 
 export const UNKNOWN_PLACEMENT: Placement = { position: 'unknown', lag: null, lost: null };

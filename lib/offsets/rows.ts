@@ -1,4 +1,5 @@
 import { place, UNKNOWN_PLACEMENT, type PartitionRow } from './position';
+import { fallbackOf } from './projections/as-group';
 import {
   partitionName,
   type Commit,
@@ -11,8 +12,9 @@ import {
 
 const NOT_IN_METADATA: Problem = { code: 'not-found', message: 'The cluster does not list this partition.' };
 
-/** Share groups keep their progress elsewhere, and groups such as Connect's workers have none. */
-export function keepsCommits({ type, protocolType, commits }: GroupState): boolean {
+/** Share groups and journal projections keep their progress elsewhere, and groups such as Connect's workers have none. */
+export function keepsCommits({ type, protocolType, commits, projection }: GroupState): boolean {
+  if (projection) return projection.source === 'kafka' || projection.topics.length > 0;
   if (type === 'share') return false;
   return type !== 'classic' || protocolType === 'consumer' || protocolType === '' || commits.length > 0;
 }
@@ -39,7 +41,7 @@ export function partitionRows(
   if (!keepsCommits(group)) return [];
   const commits = commitsByTopic(group);
   const read = liveTopics(group);
-  for (const topic of declaredTopics) read.add(topic);
+  for (const topic of [...declaredTopics, ...(group.projection?.topics ?? [])]) read.add(topic);
   const unread = new Map(group.unreadCommits?.map((commit) => [partitionName(commit), commit.problem]));
   const readsAreKnown =
     group.state === 'Stable' &&
@@ -63,7 +65,9 @@ export function partitionRows(
         group.problem ?? (unread.size > 0 ? unread.get(partitionName({ topic, partition })) : undefined);
       const { position, lag, lost } = commitProblem ? UNKNOWN_PLACEMENT : place(commit?.offset ?? null, log);
       const problem = commitProblem ?? log.problem;
-      rows.push({ topic, partition, position, lag, lost, commit, log, problem, leftover });
+      const row: PartitionRow = { topic, partition, position, lag, lost, commit, log, problem, leftover };
+      if (group.projection && !commit) row.fallback = fallbackOf(group, row);
+      rows.push(row);
     }
   }
   return rows;

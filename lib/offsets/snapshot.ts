@@ -1,4 +1,5 @@
 import type { PasteNotes } from './paste-notes';
+import type { ProjectionState } from './projections/state';
 
 /**
  * What one scan saw, with no judgement in it. Kafka's sentinels never get this far:
@@ -92,17 +93,22 @@ export interface PartitionLog {
    * offset at most that old, or to null when no record is. A missing key was not looked up.
    */
   firstWithin?: ReadonlyMap<number, bigint | null>;
+  /** Only for a journal's tag in a plan, where distances are counted: the events after each offset that was asked about. */
+  eventsAfter?: ReadonlyMap<bigint, bigint>;
 }
 
 export const GROUP_TYPES = ['classic', 'consumer', 'streams', 'share'] as const;
 export type GroupType = (typeof GROUP_TYPES)[number];
+
+/** Kafka's types, and ours for offsets that are kept in SQL. */
+export const ALL_GROUP_TYPES = [...GROUP_TYPES, 'projection'] as const;
 
 export interface GroupState {
   id: string;
   /** Kafka's word, such as `Stable` or `Empty`; `Unknown` when no broker said. */
   state: string;
   /** Null in pasted text, which does not say. */
-  type: GroupType | null;
+  type: (typeof ALL_GROUP_TYPES)[number] | null;
   /** `consumer`, `connect` and so on; empty for a group that no member has ever joined. */
   protocolType: string;
   assignor: string | null;
@@ -115,6 +121,8 @@ export interface GroupState {
   unreadCommits?: readonly (TopicPartition & { problem: Problem })[];
   /** In pasted text each group has its own reading of the logs, which stands in for the snapshot's. */
   ownTopics?: ReadonlyMap<string, TopicState>;
+  /** Set for the type `projection`, whose offsets are in a SQL store and not in Kafka. */
+  projection?: ProjectionState;
 }
 
 export interface Member {

@@ -1,3 +1,4 @@
+import { Failure } from '@/lib/errors';
 import type { Isolation, OffsetRange } from '@/lib/api/records';
 import { recordLine } from '@/lib/formats/record-lines';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
@@ -22,7 +23,14 @@ interface Missing {
   reason: 'deleted' | 'open-transaction' | 'beyond-end' | 'unknown';
 }
 
-export function skippedRanges({ changes }: Pick<Plan, 'changes'>): SkippedRange[] {
+export function skippedRanges({ changes, projection }: Pick<Plan, 'changes' | 'projection'>): SkippedRange[] {
+  if (projection === 'journal') {
+    throw new Failure(
+      'bad-input',
+      'bad-request',
+      'This plan skips events of a journal, which are not in Kafka.',
+    );
+  }
   return changes.flatMap(({ topic, partition, to, skips }) =>
     to !== null && skips ? [{ topic, partition, from: to - skips, to }] : [],
   );
@@ -61,7 +69,7 @@ async function* readRange(
  */
 export async function* skippedLines(
   client: ClusterClient,
-  plan: Pick<Plan, 'id' | 'group' | 'changes'>,
+  plan: Pick<Plan, 'id' | 'group' | 'changes' | 'projection'>,
   isolation: Isolation,
 ): AsyncGenerator<string> {
   const missing = plan.changes

@@ -102,7 +102,7 @@ async function attempt(desk: Desk, save: Save, record: PlanRecord, order: Order)
     const checks = [...plan.checks, ...consentChecks(plan, record.acknowledged)];
     const failures = checks.filter(({ status }) => status === 'failed');
     const judged = withVerdict(record, plan);
-    if (order.whenStopped && failures.length > 0 && failures.every(({ code }) => passesOnStopping(code))) {
+    if (order.whenStopped && plan.canWait && failures.every(({ code }) => passesOnStopping(code))) {
       const deadline = isoTime(Date.now() + (order.deadline ?? DEFAULT_DEADLINE_MS));
       const armed = waiting({ ...judged, plan: { ...judged.plan, status: 'waiting', deadline } });
       await save(armed);

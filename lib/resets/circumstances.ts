@@ -9,6 +9,7 @@ import { writesTo } from '@/lib/store/plans-audit';
 import { clusterKeyOf, groupKeyOf } from '@/lib/store/plans-keys';
 import type { Store } from '@/lib/store/store';
 import { rulesOf, type Desk } from './desk';
+import { withEventsCounted } from './projections';
 
 const RECENT_MS = 15 * 60_000;
 
@@ -44,7 +45,7 @@ export async function circumstancesOf(
 ): Promise<Circumstances> {
   const { knowledge } = await cluster.reader.judge(reading.snapshot);
   return {
-    reading,
+    reading: await withEventsCounted(cluster, plan, reading),
     rules: rulesOf(cluster),
     profile: knowledge.profileOf(plan.group),
     past: await pastOf(runtime.store, plan, reading.at),

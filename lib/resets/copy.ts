@@ -83,6 +83,11 @@ export async function copySource(
       'source-not-found',
       `There is no group ${to.group} on ${origin.name} to copy from.`,
     );
+  if (old.group.projection && (to.rename || old.group.projection.source !== 'kafka')) {
+    throw badRequest(
+      `${to.group} is a projection. Only its Kafka offsets can be copied, and it cannot be renamed.`,
+    );
+  }
   const mirrored = <Item extends TopicPartition>(item: Item): Item => ({
     ...item,
     topic: (to.topicPrefix ?? '') + item.topic,

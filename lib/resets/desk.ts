@@ -2,10 +2,12 @@ import { Failure } from '@/lib/errors';
 import type { Plan } from '@/lib/offsets/plan/plan';
 import { readingOf, type PlanRecord, type Reading } from '@/lib/offsets/plan/record';
 import type { Rules } from '@/lib/offsets/plan/review';
+import { withTagsAsLogs } from '@/lib/offsets/projections/plans';
 import { Glob } from '@/lib/profiles/glob';
 import type { Cluster } from '@/lib/runtime/cluster';
 import type { Runtime } from '@/lib/runtime/runtime';
 import { loadPlan } from '@/lib/store/plans';
+import { assertNotMissingProjection } from './projections';
 
 /** Where plans are made and applied. The server and the command differ in nothing else. */
 export interface Desk {
@@ -45,7 +47,9 @@ export async function readGroup(
     const kind = problem.code === 'not-authorised' ? 'forbidden' : 'unreachable';
     throw new Failure(kind, 'group-unreadable', `Cannot read group ${id}. ${problem.message}`);
   }
-  return readingOf(snapshot, groups[0], Date.now());
+  const reading = readingOf(withTagsAsLogs(snapshot, groups[0]), groups[0], Date.now());
+  assertNotMissingProjection(cluster, groups[0], reading);
+  return reading;
 }
 
 export function topicsIn(partitions: readonly { topic: string }[]): (topic: string) => boolean {
@@ -60,6 +64,13 @@ export async function readFor({ cluster }: Desk, { plan, renamed }: PlanRecord):
   const others = renamed && !plan.unsettled && plan.secondLook === null ? [renamed.group] : [];
   const reading = await readGroup(cluster, [plan.group, ...others], topicsIn(plan.changes));
   const { clusterId } = reading.snapshot;
+  if (plan.projection !== reading.group?.projection?.source) {
+    throw new Failure(
+      'refused',
+      'group-replaced',
+      `${plan.group} is no longer what plan ${plan.id} was made for. Preview it again.`,
+    );
+  }
   if (clusterId === plan.clusterId && (clusterId !== null || cluster.name === plan.cluster)) return reading;
   throw new Failure(
     'refused',

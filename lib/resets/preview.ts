@@ -11,6 +11,7 @@ import { review } from '@/lib/offsets/plan/review';
 import { assertCoherent, scopeOf } from '@/lib/offsets/plan/scope';
 import { resolveTargets, type Resolution } from '@/lib/offsets/plan/targets';
 import { commandOf, requestWords, summaryOf } from '@/lib/offsets/plan/words';
+import { assertResettable } from '@/lib/offsets/projections/plans';
 import type { Cluster } from '@/lib/runtime/cluster';
 import { isoTime } from '@/lib/text/time';
 import { circumstancesOf } from './circumstances';
@@ -76,7 +77,7 @@ async function withRecordTimes(cluster: Cluster, changes: Change[]): Promise<Cha
 function clusterWords(cluster: Cluster): string[] {
   if (cluster.source === 'file') return [];
   const { bootstrapServers } = cluster.config.connection;
-  return cluster.name === 'default'
+  return cluster.name === 'default' && cluster.projectionStores.length === 0
     ? ['--bootstrap-server', bootstrapServers.join()]
     : ['--cluster', cluster.name];
 }
@@ -92,15 +93,17 @@ export interface Draft
 export async function drawUp(desk: Desk, user: string, reading: Reading, draft: Draft): Promise<PlanRecord> {
   const { changes, remarks, words, renamed, ...subject } = draft;
   const { clusterId, topics } = reading.snapshot;
+  const source = reading.group?.projection?.source;
   const plan: Plan = {
     id: randomUUID(),
     cluster: desk.cluster.name,
     clusterId,
     ...subject,
+    ...((source === 'journal' || source === 'kafka') && { projection: source }),
     status: 'preview',
     unsettled: false,
     command: commandOf([...words, ...clusterWords(desk.cluster)]),
-    changes: await withRecordTimes(desk.cluster, changes),
+    changes: source === 'journal' ? changes : await withRecordTimes(desk.cluster, changes),
     untouched: { count: 0, partitions: [] },
     totals: { partitions: 0, skips: 0n, replays: 0n, waiting: null, groupPartitions: 0 },
     checks: [],
@@ -151,6 +154,7 @@ export async function previewPlan(
   assertCoherent(request);
   const source = await sourceOf(desk, request, file);
   const { reading } = source;
+  if (reading.group) assertResettable(request, reading.group);
   const scope = scopeOf(request, reading, source.offered);
   const { changes, remarks }: Resolution = request.to
     ? resolveTargets(
@@ -166,7 +170,7 @@ export async function previewPlan(
   return drawUp(desk, user, reading, {
     group: request.group,
     kind: request.action,
-    summary: summaryOf(request, changes),
+    summary: summaryOf(request, changes, reading),
     request: request.to?.mode === 'file' ? { ...request, to: { mode: 'file', csv: '' } } : request,
     reason: request.reason || null,
     undoes: null,

@@ -13,6 +13,7 @@ import { requireLive } from '@/lib/runtime/cluster';
 import { historyOf } from '@/lib/store/history-tables';
 import { formatUtc, parseDuration } from '@/lib/text/time';
 import { readGroup, topicsIn, type Desk } from './desk';
+import { orderingsAt } from './projections';
 
 /** Where a plan's offsets come from, with a reading of the group that covers their topics. */
 export interface Source {
@@ -55,9 +56,12 @@ export function givenOffsets(
 
 export async function timeSource(desk: Desk, request: PlanRequest, time: number): Promise<Source> {
   const { client } = requireLive(desk.cluster);
+  const reading = await readWith(desk, request);
+  const projection = reading.group?.projection;
   return {
-    reading: await readWith(desk, request),
+    reading,
     async lookUp(scope) {
+      if (projection?.source === 'journal') return orderingsAt(desk.cluster, projection, scope, time);
       const answers = await client.offsetsForTimes(scope.map((partition) => ({ ...partition, time })));
       return new Map(
         answers.map((answer): [string, Found] => [

@@ -32,7 +32,7 @@ export async function previewUndo(desk: Desk, user: string, id: string): Promise
     ...resolution,
     group,
     kind: 'undo',
-    summary: `Put back the commits on ${partitionsWords(resolution.changes)}`,
+    summary: `Put back the commits on ${partitionsWords(resolution.changes, reading)}`,
     request: null,
     reason: null,
     undoes: id,

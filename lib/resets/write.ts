@@ -10,6 +10,7 @@ import { clusterKeyOf, groupKeyOf } from '@/lib/store/plans-keys';
 import { isoTime } from '@/lib/text/time';
 import { readFor, recordOf, type Desk } from './desk';
 import type { Save } from './lock';
+import { swap } from './projections';
 import { send } from './send';
 
 // Everything in this file runs under the group's lock.
@@ -70,7 +71,10 @@ export async function write(desk: Desk, save: Save, reviewed: PlanRecord, readin
   const intent = { ...reviewed, plan: asIntent(reviewed.plan) };
   await save(intent);
 
-  const answers = await send(client, intent.plan);
+  const projection = reading.group?.projection;
+  const answers = await (projection
+    ? swap(desk.cluster, projection, intent.plan)
+    : send(client, intent.plan));
   let records: [PlanRecord, ...PlanRecord[]];
   try {
     records = await concluded(desk, intent, answers, await readFor(desk, intent));

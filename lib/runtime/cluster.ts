@@ -8,6 +8,8 @@ import type { Recording } from '@/lib/formats/snapshot-file';
 import { holdingReader } from '@/lib/holds/holds';
 import { createClusterClient } from '@/lib/kafka/client';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
+import { NO_KAFKA, withProjections } from '@/lib/projections/client';
+import { ProjectionStore } from '@/lib/projections/store';
 import type { Store } from '@/lib/store/store';
 
 interface AnyCluster {
@@ -21,6 +23,7 @@ export interface LiveCluster extends AnyCluster {
   source: 'live';
   config: ClusterConfig;
   client: ClusterClient;
+  projectionStores: readonly ProjectionStore[];
 }
 
 export interface RecordedCluster extends AnyCluster {
@@ -36,14 +39,17 @@ export function liveCluster(
   store: Store,
   log: Logger,
 ): LiveCluster {
-  const client = createClusterClient(config.connection);
+  const kafka =
+    config.connection.bootstrapServers.length > 0 ? createClusterClient(config.connection) : NO_KAFKA;
+  const projectionStores = config.projectionStores.map((settings) => new ProjectionStore(settings));
+  const client = withProjections(kafka, projectionStores);
   const clusterLog = log.child({ cluster: config.name });
   const scanning = liveReader(client, config, store);
   const watch = { name: config.name, settings: config.watch, intervalMs, client, store, log: clusterLog };
   const reader = holdingReader(glancingReader(scanning, watch), config.name, store);
   const watching = holdingReader(watchingReader(scanning, watch), config.name, store);
   const collector = new Collector(watching, intervalMs, clusterLog);
-  return { source: 'live', name: config.name, config, client, reader, collector };
+  return { source: 'live', name: config.name, config, client, projectionStores, reader, collector };
 }
 
 export function recordedCluster(recording: Recording, intervalMs: number, log: Logger): RecordedCluster {

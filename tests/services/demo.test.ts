@@ -97,6 +97,10 @@ test(
       const kinds = async (id: string) => (await group(id)).findings.map(({ kind }) => kind);
       expect(await kinds('click-archiver')).toContain('loss-near');
       expect(await kinds('price-watcher')).toContain('skipped');
+      expect((await kinds('projection:shipping/cargo-count')).sort()).toEqual([
+        'projection-behind',
+        'projection-no-offset',
+      ]);
       expect((await group('orders-etl')).clocks?.expiry.status).toBe('due');
     });
 

@@ -1,5 +1,6 @@
 import { aboutToLose } from './about-to-lose';
 import { beyondEnd } from './beyond-end';
+import { cargoCount } from './cargo-count';
 import { fallingBehind } from './falling-behind';
 import { healthy } from './healthy';
 import { neverCommitted } from './never-committed';
@@ -21,4 +22,5 @@ export const SCENARIOS: readonly Scenario[] = [
   beyondEnd,
   stoppedInRange,
   newProtocol,
+  cargoCount,
 ];

@@ -57,7 +57,7 @@ async function allGroups({ cluster }: Desk, file: OffsetsFile | undefined): Prom
   const { groups, problems } = await requireLive(cluster).client.scan();
   const [problem] = problems;
   if (problem) throw new Failure('unreachable', 'groups-missing', problem.message);
-  return [...groups.values()].filter(keepsCommits).map(({ id }) => id);
+  return [...groups.values()].filter((group) => keepsCommits(group) && !group.projection).map(({ id }) => id);
 }
 
 async function reset(options: ResetOptions): Promise<void> {

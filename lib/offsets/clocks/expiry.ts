@@ -30,6 +30,7 @@ export function countsFrom({ type, protocolType, members }: GroupState): ExpiryD
 
 /** The partitions whose commits the broker's clock is running on. */
 export function expiringRows({ group, rows, leftovers }: Subject): PartitionRow[] {
+  if (group.projection) return [];
   const heldByMembers = group.type === 'classic' && group.protocolType !== 'consumer' ? [] : leftovers;
   return (group.members.length === 0 ? rows : heldByMembers).filter(({ commit }) => commit !== null);
 }
@@ -84,6 +85,7 @@ export function expiryClock(
 ): ExpiryClock {
   const { group } = subject;
   if (group.problem) return { status: 'unknown', reason: group.problem.message };
+  if (group.projection) return { status: 'none', reason: 'Offsets in SQL do not expire.' };
   const leftover = group.members.length > 0;
   const rows = expiringRows(subject);
   if (rows.length === 0) {

@@ -32,13 +32,22 @@ type Distances = Pick<Change, 'skips' | 'replays' | 'reads' | 'logStart' | 'end'
 export function distances(from: bigint | null, to: bigint | null, log: PartitionLog | undefined): Distances {
   const { logStart = null, end = null } = log ?? {};
   const unknown = { logStart, end, skips: null, replays: null, reads: null };
+  if (log?.eventsAfter && end !== null) {
+    // A journal's tag is read from the beginning when it has no offset.
+    const [before, reads] = [log.eventsAfter.get(clamp(from ?? 0n, 0n, end)), log.eventsAfter.get(to ?? 0n)];
+    return before === undefined || reads === undefined
+      ? unknown
+      : { logStart, end, reads, ...split(before - reads) };
+  }
   if (to !== null && to === from && (logStart === null || end === null || clamp(to, logStart, end) !== to)) {
     return { ...unknown, skips: 0n, replays: 0n };
   }
   if (logStart === null || end === null || to === null || clamp(to, logStart, end) !== to) return unknown;
-  const forward = to - clamp(from ?? logStart, logStart, end);
-  const [skips, replays] = forward > 0n ? [forward, 0n] : [0n, -forward];
-  return { logStart, end, skips, replays, reads: end - to };
+  return { logStart, end, ...split(to - clamp(from ?? logStart, logStart, end)), reads: end - to };
+}
+
+function split(forward: bigint): Pick<Change, 'skips' | 'replays'> {
+  return forward > 0n ? { skips: forward, replays: 0n } : { skips: 0n, replays: -forward };
 }
 
 /** The notes that follow from the numbers, and so are worked out again whenever those change. */
@@ -116,7 +125,11 @@ export function totalsFor(changes: readonly Change[], reading: Reading): Pick<Pl
   const others = rows.filter((row) => !changed.has(partitionName(row)));
   const waiting = [
     ...changes.map(({ reads }) => reads),
-    ...others.map(({ commit, log }) => place(commit?.offset ?? null, log).lag),
+    ...others.map(({ commit, log }) =>
+      log.eventsAfter
+        ? ((commit && log.eventsAfter.get(commit.offset)) ?? null)
+        : place(commit?.offset ?? null, log).lag,
+    ),
   ].filter((lag) => lag !== null);
   return {
     totals: {

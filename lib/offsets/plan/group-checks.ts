@@ -90,9 +90,10 @@ export function quietCheck(record: PlanRecord, reading: Reading, quietPeriod: nu
     .filter(({ from, to }) => from !== to);
   const observed = reading.snapshot.scannedAt - record.baseline.at;
   if (moves.length > 0 || sincePreview.length > 0) {
-    const cause = reading.group?.members.length
-      ? ''
-      : ' The group has no members, so this is another reset, or a consumer that assigns its own partitions, as Flink does.';
+    const cause =
+      reading.group?.members.length || record.plan.projection
+        ? ''
+        : ' The group has no members, so this is another reset, or a consumer that assigns its own partitions, as Flink does.';
     const detail = `${movesText(moves.length > 0 ? moves : sincePreview)}.${cause} Preview it again.`;
     return failed(COMMITS_MOVED, 'Commits have moved since the preview', detail);
   }

@@ -49,7 +49,7 @@ export function logChecks(record: PlanRecord, changes: readonly Change[], readin
     }),
   );
   if (checks.length === 0 && changes.some(({ reads }) => reads !== null)) {
-    const detail = `Read from the brokers at ${formatUtc(snapshot.scannedAt)}.`;
+    const detail = `Read from the ${record.plan.projection === 'journal' ? 'journal' : 'brokers'} at ${formatUtc(snapshot.scannedAt)}.`;
     checks.push(passed('targets-in-log', 'Every target is inside the log', detail));
   }
   return [...checks, ...retentionChecks(changes, snapshot)];

@@ -63,6 +63,10 @@ export const planSchema = z.object({
   cluster: z.string(),
   clusterId: z.string().nullable().describe("Kafka's own id: the plan applies to no other cluster"),
   group: z.string(),
+  projection: z
+    .enum(['journal', 'kafka'])
+    .optional()
+    .describe("Set when it writes a projection's rows. A journal's keys stand as topics of one partition"),
   kind: z.enum(PLAN_KINDS),
   status: z.enum(PLAN_STATUSES),
   unsettled: z
@@ -82,7 +86,10 @@ export const planSchema = z.object({
   blockers: z.array(noticeSchema).describe('The checks that failed'),
   members: z.array(memberSchema).describe('Who was in the group at `checkedAt`'),
   needsReason: z.boolean(),
-  needsAcknowledgement: z.string().nullable().describe('What a large change has to be acknowledged for'),
+  needsAcknowledgement: z
+    .string()
+    .nullable()
+    .describe('What has to be acknowledged: a large change, or that a projection has stopped'),
   canWait: z.boolean().describe('Nothing but a running group stands in the way, so it can be armed'),
   whenStoppedRule: z.string().describe('How an armed plan treats commits that move meanwhile'),
   createdAt: instantSchema,

@@ -35,7 +35,12 @@ export function withAnswers(plan: Plan, answers: Answers): Plan {
   return { ...plan, changes };
 }
 
-function settleChange(change: Change, acknowledged: boolean, { commits, group }: Reading): Change {
+function keeperOf({ group }: Reading): string {
+  return group?.projection ? 'The database' : 'Kafka';
+}
+
+function settleChange(change: Change, acknowledged: boolean, reading: Reading): Change {
+  const { commits, group } = reading;
   const commit = commits.get(partitionName(change));
   const readBack = commit?.offset ?? null;
   const settled = (result: Change['result'], error: string | null = null): Change => ({
@@ -49,25 +54,25 @@ function settleChange(change: Change, acknowledged: boolean, { commits, group }:
   if (acknowledged) {
     // A member can only have joined after the write, so it started from there.
     const readOn = !!group?.members.length && readBack !== null && readBack >= (change.to ?? 0n);
-    return settled('written', readOn ? null : `Written, but Kafka now holds ${offsetText(readBack)}.`);
+    return settled('written', readOn ? null : `Written, but the commit is now ${offsetText(readBack)}.`);
   }
   if (readBack === change.from) return settled('not-written');
   return settled(
     'unknown',
-    `Kafka holds ${offsetText(readBack)}, which is neither the old offset nor the new.`,
+    `${keeperOf(reading)} holds ${offsetText(readBack)}, which is neither the old offset nor the new.`,
   );
 }
 
-function verdicts(changes: readonly Change[], nothingWritten: boolean): Check[] {
+function verdicts(changes: readonly Change[], nothingWritten: boolean, keeper: string): Check[] {
   const check = nothingWritten ? failed : warning;
   const where = (result: Change['result'], hasError: boolean): Change[] =>
     changes.filter((change) => change.result === result && (change.error !== null) === hasError);
   return [
     ...about(where('not-written', true), (names, { error }) =>
-      check('rejected', 'Kafka refused the write', `On ${names}. ${error}`),
+      check('rejected', `${keeper} refused the write`, `On ${names}. ${error}`),
     ),
     ...about(where('not-written', false), (names) =>
-      check('not-written', 'The write was interrupted', `Kafka still holds what it held on ${names}.`),
+      check('not-written', 'The write was interrupted', `${keeper} still holds what it held on ${names}.`),
     ),
     ...about(where('unknown', true), (names, { error }) =>
       warning('outcome-unknown', 'Whether the write arrived cannot be told', `On ${names}. ${error}`),
@@ -92,7 +97,7 @@ export function settle(plan: Plan, answers: Answers, reading: Reading): Plan {
   const status = complete ? 'applied' : touched ? 'partial' : 'refused';
   const checks = [
     ...plan.checks.filter(({ code }) => !VERDICTS.includes(code)),
-    ...verdicts(changes, status === 'refused'),
+    ...verdicts(changes, status === 'refused', keeperOf(reading)),
     ...(groupRemains ? [failed('not-written', 'The group was not deleted', 'Kafka still has it.')] : []),
   ];
   return withChecks(

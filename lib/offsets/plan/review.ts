@@ -1,6 +1,7 @@
 import { formatUtc, isoTime } from '@/lib/text/time';
 import { counted, formatCount } from '@/lib/text/words';
 import type { Profile } from '../profile';
+import { HAS_STOPPED, projectionChecks } from '@/lib/offsets/projections/plans';
 import { totalsFor } from './changes';
 import { failed, withChecks } from './checks';
 import {
@@ -49,7 +50,7 @@ export function permissionChecks({ plan, renamed }: PlanRecord, rules: Rules): C
   ];
 }
 
-function acknowledgementFor({ skips, replays }: Plan['totals'], rules: Rules): string | null {
+function acknowledgementFor({ totals: { skips, replays }, projection }: Plan, rules: Rules): string | null {
   const over = (verb: string, size: bigint, limit: number | undefined): string[] =>
     limit !== undefined && size > limit
       ? [
@@ -57,6 +58,7 @@ function acknowledgementFor({ skips, replays }: Plan['totals'], rules: Rules): s
         ]
       : [];
   const sentences = [
+    ...(projection ? [HAS_STOPPED] : []),
     ...over('skips', skips, rules.acknowledgeSkipsAbove),
     ...over('replays', replays, rules.acknowledgeReplaysAbove),
   ];
@@ -76,13 +78,15 @@ function rivalChecks(rival: Circumstances['rival']): Check[] {
 export function review(record: PlanRecord, { reading, rules, profile, past, rival }: Circumstances): Plan {
   const { plan, renamed, remarks } = record;
   const armed = plan.status === 'waiting';
+  // Nothing shows the members of a projection that has no consumer group, or that they have left.
+  const seesMembers = reading.group?.projection?.group !== null;
   const changes = rebased(plan.changes, reading, armed);
   const commits = changes.some(({ to }) => to !== null);
   const isVoid = changes.length === 0 && plan.kind !== 'delete-group';
   const checks = [
     ...permissionChecks(record, rules),
     ...existenceChecks(plan, reading),
-    memberCheck(plan, reading, past),
+    ...(seesMembers ? [memberCheck(plan, reading, past)] : []),
     quietCheck(record, reading, rules.quietPeriod, armed),
     ...(armed ? driftChecks(plan, reading) : []),
     ...renameChecks(record, renamed && readingOf(reading.snapshot, renamed.group, reading.at)),
@@ -93,7 +97,8 @@ export function review(record: PlanRecord, { reading, rules, profile, past, riva
       ? [failed('nothing-to-do', 'There is nothing to change', 'No partition is in the scope.')]
       : []),
     ...habitChecks(profile, past),
-    ...(commits ? [expiryCheck(reading, profile, past)] : []),
+    ...(plan.projection ? projectionChecks(changes, reading) : []),
+    ...(commits && !plan.projection ? [expiryCheck(reading, profile, past)] : []),
   ];
   const sums = totalsFor(changes, reading);
   const reviewed = withChecks({ ...plan, changes, ...sums }, checks);
@@ -101,8 +106,11 @@ export function review(record: PlanRecord, { reading, rules, profile, past, riva
     ...reviewed,
     members: (reading.group?.members ?? []).map(({ id, clientId, host }) => ({ id, clientId, host })),
     needsReason: rules.requireReason,
-    needsAcknowledgement: acknowledgementFor(sums.totals, rules),
-    canWait: reviewed.blockers.length > 0 && reviewed.blockers.every(({ code }) => passesOnStopping(code)),
+    needsAcknowledgement: acknowledgementFor(reviewed, rules),
+    canWait:
+      seesMembers &&
+      reviewed.blockers.length > 0 &&
+      reviewed.blockers.every(({ code }) => passesOnStopping(code)),
     checkedAt: isoTime(reading.snapshot.scannedAt),
   };
 }
@@ -113,7 +121,7 @@ export function passesOnStopping(code: string): boolean {
 
 /** What the person who applies a plan still owes. */
 export function consentChecks(
-  { needsReason, reason, needsAcknowledgement }: Plan,
+  { needsReason, reason, needsAcknowledgement, projection }: Plan,
   acknowledged: boolean,
 ): Check[] {
   const checks: Check[] = [];
@@ -124,7 +132,8 @@ export function consentChecks(
   }
   if (needsAcknowledgement !== null && !acknowledged) {
     const detail = `${needsAcknowledgement} Accept that with --acknowledge, or acknowledge.`;
-    checks.push(failed('acknowledgement-required', 'A large change has to be acknowledged', detail));
+    const title = projection ? 'Your word is needed' : 'A large change has to be acknowledged';
+    checks.push(failed('acknowledgement-required', title, detail));
   }
   return checks;
 }

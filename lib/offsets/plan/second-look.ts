@@ -61,9 +61,8 @@ export function lookAgain(earlier: Plan, reading: Reading): Plan {
   });
   const later = `${formatDuration(elapsed)} later`;
   if (overwritten.length > 0) {
-    const cause = hasMembers
-      ? ''
-      : ' A consumer that assigns its own partitions may still be running: stop it, and reset again.';
+    const suspect = plan.projection ? 'The projection' : 'A consumer that assigns its own partitions';
+    const cause = hasMembers ? '' : ` ${suspect} may still be running: stop it, and reset again.`;
     const message = `${later}, something had committed over it: ${movesText(overwritten.map(moveOf))}.${cause}`;
     const checks = [
       ...plan.checks.filter(({ code }) => code !== 'overwritten'),

@@ -1,6 +1,7 @@
 import { shellWord } from '@/lib/text/escapes';
 import { counted, formatCount, listed } from '@/lib/text/words';
 import type { Change } from './plan';
+import type { Reading } from './record';
 import type { PlanRequest, Target } from './request';
 
 /** Past this a command no longer pastes well, and the plan's CSV serves better. */
@@ -30,13 +31,18 @@ function targetWords(to: Target): string {
   }
 }
 
-export function partitionsWords(changes: readonly Change[]): string {
+export function partitionsWords(changes: readonly Change[], { group }: Reading): string {
   const topics = [...new Set(changes.map(({ topic }) => topic))];
+  if (group?.projection?.source === 'journal') return listed(topics) || 'no tag';
   return counted(changes.length, 'partition') + (topics.length > 0 ? ` of ${listed(topics)}` : '');
 }
 
-export function summaryOf({ action, to, overrides }: PlanRequest, changes: readonly Change[]): string {
-  const partitions = partitionsWords(changes);
+export function summaryOf(
+  { action, to, overrides }: PlanRequest,
+  changes: readonly Change[],
+  reading: Reading,
+): string {
+  const partitions = partitionsWords(changes, reading);
   if (action === 'delete-group') return `Delete the group, with its commits on ${partitions}`;
   if (!to) return `Delete the commits on ${partitions}`;
   if (to.mode === 'group' && to.rename) return `Rename from ${to.group}, with ${partitions}`;

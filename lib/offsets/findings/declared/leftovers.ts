@@ -5,7 +5,7 @@ import type { Subject } from '../subject';
 
 export function leftoverCommits({ group, leftovers }: Subject): Finding | null {
   const rows = leftovers.filter(({ commit }) => commit !== null);
-  if (rows.length === 0) return null;
+  if (rows.length === 0 || group.projection) return null;
   const lag = sumKnown(rows.map((row) => row.lag));
   const theirLag = lag ? `Their lag of ${counted(lag, 'record')} is` : 'They are';
   return {

@@ -43,6 +43,7 @@ function suspicion({ group, knowledge, snapshot }: Subject, other: GroupState): 
 }
 
 export function nearMiss(subject: Subject): Finding | null {
+  if (subject.group.projection) return null;
   for (const other of lookAlikesOf(subject)) {
     const committed = new Set(other.commits.map(({ topic }) => topic));
     const rows = subject.rows.filter(({ topic }) => committed.has(topic));

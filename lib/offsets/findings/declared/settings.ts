@@ -54,6 +54,7 @@ function afterExpiry(subject: Subject): string {
 export function commitsExpireInDowntime(subject: Subject): Finding | null {
   const { group, profile, snapshot, rows } = subject;
   const [downtime, retention] = [profile.maxDowntimeMs, snapshot.settings.offsetsRetentionMs];
+  if (group.projection) return null;
   if (downtime === null || retention === null || retention >= downtime) return null;
   if (rows.length === 0 || profile.commits === 'never' || traitsOf(profile).checkpointsDecide) return null;
   return {

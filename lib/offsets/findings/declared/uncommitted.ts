@@ -50,10 +50,15 @@ export function unexplainedUncommitted(subject: Subject): readonly PartitionRow[
 }
 
 function sort(subject: Subject): Uncommitted {
-  const rows = subject.rows.filter(({ position }) => position === 'never-committed');
+  const rows = subject.rows.filter(
+    ({ position, fallback }) => position === 'never-committed' && fallback !== 'log-start',
+  );
   if (rows.length === 0) return NONE;
   const policy = decidingPolicy(subject);
-  if (policy === 'none') return { ...NONE, failing: rows };
+  if (policy === 'none') {
+    const failing = rows.filter(({ fallback }) => fallback === undefined);
+    return { ...NONE, failing, unexplained: rows.filter(({ fallback }) => fallback !== undefined) };
+  }
   if (policy === 'latest') return underLatest(subject, rows);
   const yetToStart = subject.group.members.length === 0 || subject.profile.commits === 'never';
   // Under by_duration a start can skip as well, which the general finding reports.

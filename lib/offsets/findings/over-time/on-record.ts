@@ -1,6 +1,7 @@
 import { formatUtc, isoTime } from '@/lib/text/time';
 import { counted, formatCount, listed } from '@/lib/text/words';
 import { expectedPolicy } from '../../clients';
+import { looksLikeProjection } from '@/lib/offsets/projections/state';
 import type { Incident, IncidentKind } from '@/lib/offsets/clocks/incidents';
 import { vanishedCommits } from '@/lib/offsets/clocks/observe';
 import type { Track } from '@/lib/offsets/clocks/track';
@@ -143,7 +144,9 @@ export function commitsVanished(group: Remembered): Finding | null {
     group: id,
     label: 'Commits vanished',
     message: `${id} no longer has its commits on ${nameScope(scope)}${exists ? '' : ', and the group is gone'}.`,
-    detail: `They expired, or were deleted by a person or a client, as seen at ${formatUtc(since)}. ${nextStart(profile, unread)}`,
+    detail: looksLikeProjection(id)
+      ? `Its rows were deleted, as seen at ${formatUtc(since)}. With none left it reads everything again; with some, its policy decides.`
+      : `They expired, or were deleted by a person or a client, as seen at ${formatUtc(since)}. ${nextStart(profile, unread)}`,
     since: isoTime(since),
     evidence: {
       partitionCount: gone.length,
