@@ -40,7 +40,7 @@ export interface CheckRequest {
 export function checkStart(assessment: Assessment, request: CheckRequest): Check {
   const { snapshot, knowledge } = assessment;
   const existing = snapshot.groups.get(request.group);
-  const exists = existing !== undefined || (snapshot.problems.length > 0 ? null : false);
+  const exists = existing !== undefined || (snapshot.problems.length > 0 || snapshot.pasted ? null : false);
   const whole = subjectOf(existing ?? absentGroup(request.group), snapshot, knowledge);
   const subject = request.only ? narrowed(whole, new Set(request.only)) : whole;
   const summary = summaryOf(subject, assessment, request);
@@ -121,6 +121,7 @@ function doubts({ group, profile, rows, snapshot }: Subject, exists: boolean | n
     return ['The id belongs to a group that keeps no commits, such as a share group.'];
   const [scanProblem] = snapshot.problems;
   if (!exists && scanProblem) return [`The group was not found, but may exist. ${scanProblem.message}`];
+  if (exists === null) return ['The text has no rows for this group.'];
   const missing = profile.topics.filter((topic) => !snapshot.topics.get(topic)?.partitions.length);
   if (missing.length > 0) {
     return [

@@ -331,7 +331,7 @@ describe.concurrent('an armed plan', () => {
       whenStopped: true,
     });
     await member.stop();
-    await eventually(async () => expect((await plans.get(plan)).status).not.toBe('waiting'));
+    await eventually(async () => expect((await plans.get(plan)).finishedAt).not.toBeNull());
     expect(await plans.get(plan)).toMatchObject({ status: 'applied' });
   });
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { aProfile, NO_LEADER } from '../../support/forecast-rows';
-import { cliJson, runCli } from '../../support/offsetscope';
+import { cliJson, runCli, scratchFile } from '../../support/offsetscope';
 import { aGroup, aSnapshot, aTopic, snapshotFile } from '../../support/snapshots';
 
 const topics = [
@@ -96,4 +96,11 @@ describe.concurrent('offsetscope check', () => {
     expect(group).toEqual(described.groups[0]);
     expect(outlook).toEqual(described.groups[0].outlooks[0]);
   });
+});
+
+test('pasted text of one group does not show that another is new', async () => {
+  const header = 'TOPIC PARTITION CURRENT-OFFSET LOG-START-OFFSET LOG-END-OFFSET LAG';
+  const pasted = scratchFile('rpk.txt', `GROUP billing\n${header}\norders 0 5 0 9 4`);
+  const { exitCode, stdout } = await check('--group audit --topic orders --policy earliest', pasted);
+  expect([exitCode, stdout]).toEqual([1, expect.stringContaining('no rows for this group')]);
 });
