@@ -34,6 +34,15 @@ function columnsOf(
     secondary: true,
     cell: (change) => <RecordTimes change={change} />,
   };
+  const ruler: Column<Change> = {
+    header: 'Position in the log',
+    hideHeader: true,
+    width: hasTimes ? 120 : 240,
+    secondary: true,
+    cell: ({ from, to, logStart, end }) => (
+      <Ruler committed={from} marker={to} logStart={logStart} end={end} />
+    ),
+  };
   return [
     {
       header: journal ? 'Tag' : 'Partition',
@@ -68,15 +77,8 @@ function columnsOf(
           <Count value={change.to} absent="no commit" />
         ),
     },
-    {
-      header: 'Position in the log',
-      hideHeader: true,
-      width: hasTimes ? 120 : 240,
-      secondary: true,
-      cell: ({ from, to, logStart, end }) => (
-        <Ruler committed={from} marker={to} logStart={logStart} end={end} />
-      ),
-    },
+    // A ruler measures by subtracting, which is untrue of a journal's tag.
+    ...(journal ? [] : [ruler]),
     {
       header: 'Will read',
       width: numberWidth(changes.map(({ reads }) => reads)),
@@ -137,10 +139,12 @@ export function ChangesTable({ plan, editing }: { plan: Plan; editing?: Editing 
         columns={columnsOf(plan, width, editing)}
       />
       <div className="max-md:hidden">
-        <RulerLegend
-          also={changes.some(({ from }) => from === null) ? ['uncommitted'] : []}
-          marker="new offset"
-        />
+        {plan.projection !== 'journal' && (
+          <RulerLegend
+            also={changes.some(({ from }) => from === null) ? ['uncommitted'] : []}
+            marker="new offset"
+          />
+        )}
       </div>
     </>
   );

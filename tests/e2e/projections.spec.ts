@@ -1,9 +1,10 @@
 import { configFile } from '../support/offsetscope';
 import { sqliteDatabase } from '../support/projection-databases';
 import { CARTS, clusterWith, seedCarts, storedOffsets } from '../support/projections';
+import { startReceiver } from '../support/receiver';
 import { expect, expectAccessible, rowWith, test } from './support/fixtures';
 
-test('a projection is in triage, metrics and history, and is reset from its page', async ({
+test('a projection is in triage, metrics, history and alerts, and is reset from its page', async ({
   page,
   serve,
   kafka,
@@ -11,7 +12,11 @@ test('a projection is in triage, metrics and history, and is reset from its page
   const database = await sqliteDatabase();
   await seedCarts(database);
   const cluster = clusterWith(database.url, {}, { bootstrapServers: [kafka.bootstrap] });
-  const { url } = await serve(['--config', configFile({ clusters: [cluster] })]);
+  const receiver = await startReceiver();
+  const alerts = { openAfter: '0s', receivers: [{ name: 'hook', type: 'webhook', url: receiver.url }] };
+  const { url } = await serve(['--config', configFile({ clusters: [cluster], alerts })]);
+  await expect.poll(() => JSON.stringify(receiver.accepted)).toContain(`${CARTS} has 3 events waiting`);
+  receiver.close();
 
   const metrics = (await (await fetch(`${url}/metrics`)).text())
     .split('\n')
@@ -36,6 +41,7 @@ test('a projection is in triage, metrics and history, and is reset from its page
   await tags.getByRole('link', { name: 'Reset t-2' }).click();
   await page.getByRole('radio', { name: 'Earliest' }).click();
   await expect(page.getByRole('group', { name: 'Replays' })).toContainText('3');
+  await expect(page.getByRole('img', { name: /waiting/ })).toHaveCount(0);
   await page.getByLabel('to confirm').fill(CARTS);
   const apply = page.getByRole('button', { name: 'Reset 1 tag' });
   await expect(apply).toBeDisabled();
