@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { readConfigFile, resolveConfig, type Config } from '@/lib/config/config';
+import { FROM_FLAGS, readConfigFile, resolveConfig, type Config } from '@/lib/config/config';
 import { Failure } from '@/lib/errors';
 import { parseRecording } from '@/lib/formats/recording';
 import type { Recording } from '@/lib/formats/snapshot-file';
@@ -92,7 +92,7 @@ function readConfig(options: ClusterOptions, allowWrites: boolean): Config {
   if (isGivenByFlags(options)) {
     const { bootstrapServer: bootstrapServers, commandConfig } = options;
     const cluster = { name: 'default', bootstrapServers, commandConfig, allowWrites };
-    return resolveConfig({ clusters: [cluster] }, '--bootstrap-server');
+    return resolveConfig({ clusters: [cluster] }, FROM_FLAGS);
   }
   if (options.config !== undefined) return readConfigFile(options.config);
   return existsSync(DEFAULT_CONFIG_FILE)

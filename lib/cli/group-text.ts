@@ -51,7 +51,7 @@ function headline({
     counted(members.length, 'member'),
     ...(keepsCommits ? totals : ['keeps no commits']),
   ];
-  return `Group ${id}: ${facts.join(', ')}`;
+  return `Group ${id}: ${facts.filter(Boolean).join(', ')}`;
 }
 
 /** One group for a terminal: its totals, a row for each partition, its forecasts and its findings. */

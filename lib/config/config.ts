@@ -15,10 +15,14 @@ import { revealSecret, type Locate } from './secret';
 
 type Settings = z.output<typeof configSchema>;
 
+export const FROM_FLAGS = '--bootstrap-server';
+
 export type ClusterConfig = Omit<
   Settings['clusters'][number],
   keyof z.output<typeof connectionSchema> | 'records' | 'projectionStores'
 > & {
+  /** False for the cluster that flags give. */
+  configured: boolean;
   records: RecordSettings;
   /** Without bootstrap servers for an entry that has only projection stores. */
   connection: ConnectionSettings;
@@ -67,6 +71,7 @@ export function resolveConfig(input: unknown, origin: string, locate: Locate = r
       warnings.push(...resolved.warnings);
       return {
         ...cluster,
+        configured: origin !== FROM_FLAGS,
         connection: resolved.connection,
         projectionStores: cluster.projectionStores.map((store) => resolveProjectionStore(store, locate)),
         records: resolveRecords(cluster.records, locate),

@@ -94,8 +94,20 @@ export async function copySource(
   });
   const commits = old.group.commits.map(mirrored);
   const given = givenOffsets(await readWith(desk, request, commits), commits);
+  const isCopied = among(commits);
+  const kept =
+    request.topics.length > 0
+      ? []
+      : [...given.reading.commits.values()].filter((commit) => !isCopied(commit));
   const remarks = (scope: readonly TopicPartition[]): Check[] => [
     ...sourceRemarks(to.group, old, !!to.rename),
+    ...about(kept, (names) =>
+      warning(
+        'left-out',
+        'This merges into commits that are there',
+        `${to.group} has no commit on ${names}, so that of ${request.group} stays.`,
+      ),
+    ),
     ...given.remarks(scope),
   ];
 

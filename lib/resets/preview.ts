@@ -77,9 +77,9 @@ async function withRecordTimes(cluster: Cluster, changes: Change[]): Promise<Cha
 function clusterWords(cluster: Cluster): string[] {
   if (cluster.source === 'file') return [];
   const { bootstrapServers } = cluster.config.connection;
-  return cluster.name === 'default' && cluster.projectionStores.length === 0
-    ? ['--bootstrap-server', bootstrapServers.join()]
-    : ['--cluster', cluster.name];
+  return cluster.config.configured
+    ? ['--cluster', cluster.name]
+    : ['--bootstrap-server', bootstrapServers.join()];
 }
 
 export interface Draft

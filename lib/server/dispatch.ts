@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { Failure } from '@/lib/errors';
 import { clusterNamed, type Runtime } from '@/lib/runtime/runtime';
 import { describeIssues } from '@/lib/text/issues';
+import { readBody } from './request-guards';
 import { jsonResponse } from './responses';
 import type { Route } from './route';
 import { authorise } from './sign-in';
@@ -48,7 +49,7 @@ function isList(field: z.core.$ZodType): boolean {
 }
 
 async function bodyOf({ req }: Context): Promise<unknown> {
-  const text = await req.text();
+  const text = await readBody(req.raw);
   try {
     return JSON.parse(text || '{}');
   } catch {

@@ -1,6 +1,5 @@
 import { isIP } from 'node:net';
 import type { MiddlewareHandler } from 'hono';
-import { bodyLimit } from 'hono/body-limit';
 import type { ServerConfig } from '@/lib/config/config';
 import { Failure } from '@/lib/errors';
 import { LIMITS, megabytes } from '@/lib/limits';
@@ -42,13 +41,29 @@ export function checkWrites({ publicUrl }: ServerConfig): MiddlewareHandler {
   };
 }
 
-export const limitBody = bodyLimit({
-  maxSize: LIMITS.requestBytes,
-  onError: () => {
-    throw new Failure(
-      'too-large',
-      'body-too-large',
-      `The body is over the limit of ${megabytes(LIMITS.requestBytes)}.`,
-    );
-  },
-});
+function assertWithinLimit(bytes: number): void {
+  if (bytes <= LIMITS.requestBytes) return;
+  throw new Failure(
+    'too-large',
+    'body-too-large',
+    `The body is over the limit of ${megabytes(LIMITS.requestBytes)}.`,
+  );
+}
+
+/** Refuses a body that announces itself as too large before any of it is read. */
+export const limitBody: MiddlewareHandler = ({ req }, next) => {
+  assertWithinLimit(Number(req.header('content-length') ?? 0));
+  return next();
+};
+
+/** Counts as it reads, for a body sent in chunks. Hono's own limit needs its Request to be the global one. */
+export async function readBody({ body }: Request): Promise<string> {
+  let bytes = 0;
+  const counting = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, next) {
+      assertWithinLimit((bytes += chunk.length));
+      next.enqueue(chunk);
+    },
+  });
+  return new Response(body?.pipeThrough(counting)).text();
+}

@@ -206,7 +206,7 @@ describe.concurrent('a plan', () => {
         const before = await kafka.commits(group);
         const plan = await reset({ group, ...body });
         expect(await kafka.commits(group)).not.toEqual(before);
-        const back = await apply(await undo(plan));
+        const back = await apply(await undo(plan), { acknowledge: true });
         expect([plan.status, back.status, (await get(plan)).undoneBy]).toEqual([
           'applied',
           'applied',
@@ -303,6 +303,24 @@ describe.concurrent('an armed plan', () => {
     await untilStatus(plan, status);
     expect(codes((await get(plan)).blockers)).toEqual(blockers);
     expect(await offsetsOf(kafka, group)).toEqual([offset]);
+  });
+
+  test('still replays when a partition that was to stay put reads on', async () => {
+    const { group, plan, stopAt } = await armed({ mode: 'offset', offset: 50 });
+    await stopAt(51);
+    await untilStatus(plan, 'applied');
+    expect((await offsetsOf(kafka, group))[0]).toBe(50);
+  });
+
+  test('to delete a group keeps, for undo, a commit first made while it waited', async () => {
+    const group = await seedGroup(kafka, topic, [50]);
+    const member = await idleMember(group);
+    const plan = await apply(await preview({ group, action: 'delete-group' }), { whenStopped: true });
+    await member.consumer.commitOffsets([{ topic, partition: 2, offset: '33' }]);
+    await member.stop();
+    await untilStatus(plan, 'applied');
+    await apply(await undo(plan));
+    expect(await offsetsOf(kafka, group)).toEqual([50, null, 33]);
   });
 
   test('keeps other plans out until it is cancelled', async () => {

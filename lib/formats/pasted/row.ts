@@ -78,6 +78,8 @@ function* paddedCells(text: string, header: Header): Iterable<Cells> {
     const [topic, ...figures] = words.slice(at, at + 1 + figureColumns.length);
     const lastFigure = figures[figureColumns.length - 1];
     if (!topic || !lastFigure || !figures.every(([word]) => isFigure(word))) continue;
+    // A row that lost its first word would otherwise pass for one of a topic named by a number.
+    if (at > first && WHOLE.test(topic[0]) && !figures.every(([word]) => WHOLE.test(word))) continue;
     yield new Map([
       ['GROUP', text.slice(0, topic.index).trim()],
       ['TOPIC', topic[0]],
@@ -130,7 +132,7 @@ function rowOf(cells: Cells, { tool, columns }: Header): Row | string {
   const owner = ownerOf(given);
   const [topic, partition] = [cells.get('TOPIC') ?? '', offset('PARTITION')];
   if (partition === null)
-    return given('TOPIC') === null ? { group, owner, figures: null } : 'it has no partition';
+    return given('TOPIC') === null && owner ? { group, owner, figures: null } : 'it has no partition';
   if (!TOPIC.test(topic)) return "TOPIC is not a topic's name";
 
   const [committed, logStart, end, lag] = [

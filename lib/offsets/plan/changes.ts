@@ -114,6 +114,31 @@ export function changeFor(aim: Aim, reading: Reading): Change {
   return measured(blank, reading);
 }
 
+/** Deleting a group takes all of its commits, also those made since the preview, so undo must have them. */
+export function withLaterCommits({ kind, changes }: Plan, reading: Reading): Change[] {
+  if (kind !== 'delete-group') return changes;
+  const planned = new Set(changes.map(partitionName));
+  const later = [...reading.commits.values()].filter((commit) => !planned.has(partitionName(commit)));
+  return [
+    ...changes,
+    ...later.map(({ topic, partition }) =>
+      changeFor({ topic, partition, to: null, basis: 'fixed' }, reading),
+    ),
+  ];
+}
+
+/** The most that a plan can lead to: where it leaves no valid commit, the policy may go to either end. */
+export function worstCase({ changes, totals }: Plan): { skips: bigint; replays: bigint } {
+  let { skips, replays } = totals;
+  for (const change of changes) {
+    const { from, logStart, end } = change;
+    if (change.skips !== null || from === null || logStart === null || end === null) continue;
+    skips += end - clamp(from, logStart, end);
+    replays += clamp(from, logStart, end) - logStart;
+  }
+  return { skips, replays };
+}
+
 export function noted(changes: readonly Change[], code: string): Change[] {
   return changes.filter(({ notes }) => notes.some((note) => note.code === code));
 }

@@ -1,8 +1,8 @@
 import { formatUtc, isoTime } from '@/lib/text/time';
 import { counted, formatCount } from '@/lib/text/words';
 import type { Profile } from '../profile';
-import { HAS_STOPPED, projectionChecks } from '@/lib/offsets/projections/plans';
-import { totalsFor } from './changes';
+import { HAS_STOPPED, projectionChecks } from '../projections/plans';
+import { totalsFor, withLaterCommits, worstCase } from './changes';
 import { failed, withChecks } from './checks';
 import {
   COMMITS_MOVED,
@@ -50,7 +50,8 @@ export function permissionChecks({ plan, renamed }: PlanRecord, rules: Rules): C
   ];
 }
 
-function acknowledgementFor({ totals: { skips, replays }, projection }: Plan, rules: Rules): string | null {
+function acknowledgementFor(plan: Plan, rules: Rules): string | null {
+  const { skips, replays } = worstCase(plan);
   const over = (verb: string, size: bigint, limit: number | undefined): string[] =>
     limit !== undefined && size > limit
       ? [
@@ -58,7 +59,7 @@ function acknowledgementFor({ totals: { skips, replays }, projection }: Plan, ru
         ]
       : [];
   const sentences = [
-    ...(projection ? [HAS_STOPPED] : []),
+    ...(plan.projection ? [HAS_STOPPED] : []),
     ...over('skips', skips, rules.acknowledgeSkipsAbove),
     ...over('replays', replays, rules.acknowledgeReplaysAbove),
   ];
@@ -80,7 +81,7 @@ export function review(record: PlanRecord, { reading, rules, profile, past, riva
   const armed = plan.status === 'waiting';
   // Nothing shows the members of a projection that has no consumer group, or that they have left.
   const seesMembers = reading.group?.projection?.group !== null;
-  const changes = rebased(plan.changes, reading, armed);
+  const changes = rebased(withLaterCommits(plan, reading), reading, armed);
   const commits = changes.some(({ to }) => to !== null);
   const isVoid = changes.length === 0 && plan.kind !== 'delete-group';
   const checks = [

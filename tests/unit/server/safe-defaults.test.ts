@@ -51,6 +51,17 @@ test('a write must be JSON, from this site or from a script, and within the limi
   );
 });
 
+test('a body sent in chunks is read, up to the same limit', async () => {
+  const { url } = await serve();
+  const post = async (text: string) => {
+    const body = new Blob([JSON.stringify({ text })]).stream();
+    const init = { method: 'POST', headers: JSON_TYPE, body, duplex: 'half' };
+    return (await (await fetch(`${url}/api/v1/explain`, init)).json()).error.code;
+  };
+  expect(await post('no table')).toBe('bad-paste');
+  expect(await post('x'.repeat(32 * 1024 * 1024))).toBe('body-too-large');
+});
+
 describe('where others can reach it', () => {
   const open = { host: '0.0.0.0', port: 0, allowedHosts: [], allowAnonymousReaders: false };
   const behindProxy = (server = {}) => [
