@@ -33,7 +33,8 @@ export function Shell({ theme, children }: { theme: Theme; children: ReactNode }
 
   function withoutCluster(): ReactNode {
     if (signedOut) return <SignedOut />;
-    if (needsNoCluster) return children;
+    // Not before the answers: a cluster would then remount the page, and what was pasted would be lost.
+    if (needsNoCluster && clusters && session) return children;
     if (clusters?.length === 0) return <NoCluster />;
     if (clusters && session) return <UnknownCluster name={wanted ?? ''} clusters={clusters} />;
     const error = clustersQuery.error ?? sessionQuery.error;

@@ -52,13 +52,15 @@ function columnName(text: string): string {
 
 /** Null for a line that is no header. */
 export function readHeader(line: Line): Header | WrongTable | null {
-  if (!/^\W*(group|topic)\b/i.test(line.text)) return null;
+  if (!/\b(group|topic)\b/i.test(line.text)) return null;
   const text = columnName(line.text);
   const separator = SEPARATORS.find((candidate) => text.trim().includes(candidate)) ?? null;
   const words = [...text.matchAll(/\S+/g)];
   const columns = separator ? cellsOf(text, separator) : words.map(([word]) => word);
   const named = columns.filter((column) => column !== '');
-  if (!TABLE_COLUMNS.has(named[0] ?? '') || named.length < 3) return null;
+  // A spreadsheet may have moved the columns; padded ones keep their order.
+  const leading = separator ? named : named.slice(0, 1);
+  if (!leading.some((column) => TABLE_COLUMNS.has(column)) || named.length < 3) return null;
 
   if (['TOPIC', 'PARTITION', 'CURRENT-OFFSET', 'LOG-END-OFFSET'].every((name) => columns.includes(name))) {
     const tool = columns.includes('MEMBER-ID') || columns.includes('LOG-START-OFFSET') ? 'rpk' : 'kafka';

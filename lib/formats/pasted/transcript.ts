@@ -111,8 +111,9 @@ class TranscriptReader {
   #looksLikeRow(text: string): boolean {
     const separator = this.#header?.separator;
     const words = separator && text.includes(separator) ? cellsOf(text, separator) : text.trim().split(/\s+/);
-    const figures = words.filter((word) => /^(-?\d[\d,.E+]*|-)$/.test(word)).length;
+    const figures = words.filter((word) => /^(-?\p{Nd}[\p{Nd},.eE+ ]*|-)$/u.test(word)).length;
     if (!this.#header) return figures >= 4 && figures >= words.length / 2;
+    if (figures >= 3 && figures >= words.length / 3) return true;
     const leading = this.#lastRow?.group ?? this.#lastRow?.figures?.topic;
     const beginsAlike =
       words.length > 1 && words[0] === leading?.split(' ')[0] && /^[\w.-]+$/.test(words[1] ?? '');

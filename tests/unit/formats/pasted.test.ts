@@ -43,6 +43,7 @@ describe('the same table', () => {
       'with its padding squeezed': cells.map((row) => row.join(' ')).join('\n'),
       'with non-breaking spaces': TEXT.replaceAll(' ', '\u00a0'),
       'from a spreadsheet': `Lag on Monday;;\n;;\n${cells.map((row) => `"${row.join('";"')}"`).join('\n')}`,
+      'with its columns in another order': cells.map((row) => row.toReversed().join(',')).join('\n'),
       'as Markdown': [cells[0]!.map((name) => `**${name}**`), cells[0]!.map(() => '---'), ...cells.slice(1)]
         .map((row) => `| ${row.join(' | ')} |`)
         .join('\n'),
@@ -205,6 +206,7 @@ test.each([
   ],
   ['a row that lost a digit', TEXT.replace('260', '26'), /Line 3 .*LAG is 60/],
   ['an offset that is no number', TEXT.replace('200', '2OO'), /Line 3 is a broken row/],
+  ['a partition that is no number', TEXT.replace('parcels 0', 'parcels n/a'), /Line 3 is a broken row/],
   ['a rounded offset', TEXT.replace('200', '1.2E+15'), /Line 3 is a broken row/],
   [
     'two values for one partition',
