@@ -16,4 +16,3 @@ export const guardsSchema = z.strictObject({
   acknowledgeSkipsAbove: z.int().nonnegative().optional(),
   acknowledgeReplaysAbove: z.int().nonnegative().optional(),
 });
-export type GuardSettings = z.output<typeof guardsSchema>;

@@ -26,9 +26,7 @@ function noHistory(time: number, cause: string): Failure {
  * however history has been thinned since, and also those that had vanished earlier.
  */
 export async function commitsAt(history: History, group: string, time: number): Promise<SeenCommits> {
-  const gone = (await goneEvents(history, group, MOST_GONE_EVENTS)).filter(
-    ({ sampledAt }) => sampledAt <= time,
-  );
+  const gone = (await vanishedCommits(history, group)).filter(({ sampledAt }) => sampledAt <= time);
   if (!gone.some(({ sampledAt }) => sampledAt === time)) return sampleAt(history, group, time);
   const sample = await sampleAt(history, group, time).catch((error: unknown) => {
     if (error instanceof Failure) return null;
@@ -149,12 +147,13 @@ const goneSchema = z.object({
 
 export type VanishedCommits = z.output<typeof goneSchema> & { goneAt: number };
 
-/** The commits that last disappeared, by themselves or with their group, as they were last seen. */
-export async function vanishedCommits(history: History, group: string): Promise<VanishedCommits | null> {
-  return (await goneEvents(history, group, 1))[0] ?? null;
-}
-
-async function goneEvents(history: History, group: string, newest: number): Promise<VanishedCommits[]> {
-  const events = await selectEvents(history, { ...ALL_TIME, group, kinds: [COMMITS_GONE], newest });
+/** Each time that commits disappeared, by themselves or with their group, as they were last seen. Oldest first. */
+export async function vanishedCommits(history: History, group: string): Promise<VanishedCommits[]> {
+  const events = await selectEvents(history, {
+    ...ALL_TIME,
+    group,
+    kinds: [COMMITS_GONE],
+    newest: MOST_GONE_EVENTS,
+  });
   return events.map(({ at, detail }) => ({ goneAt: at, ...goneSchema.parse(detail) }));
 }

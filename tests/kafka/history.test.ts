@@ -75,7 +75,9 @@ test('history outlives SIGKILL, shows the downtime as a gap, and keeps what vani
     { topic, partition: 0, offset: 10n },
   ]);
   await expect(commitsAt(history, group, killedAt + 1)).rejects.toThrow('not watching');
-  expect((await vanishedCommits(history, group))?.commits).toEqual([{ topic, partition: 0, offset: 40n }]);
+  expect((await vanishedCommits(history, group)).at(-1)?.commits).toEqual([
+    { topic, partition: 0, offset: 40n },
+  ]);
   expect(await emptySince(history, group)).toBeNull();
   await store.destroy();
 });

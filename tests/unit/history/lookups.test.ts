@@ -123,11 +123,11 @@ describe('vanished commits', () => {
     const { scan, history, restart } = await aRecorder();
     for (const n of [0, 1]) await scan(n * 10, topics, [etl([6999 + n, 0])]);
     await scan(20, topics, [], { problems: [problem] });
-    expect(await vanishedCommits(history, 'etl')).toBeNull();
+    expect(await vanishedCommits(history, 'etl')).toEqual([]);
     restart();
     await scan(9000, topics, []);
     const commits = [orders(0, 7000n), orders(1, 0n)];
-    expect(await vanishedCommits(history, 'etl')).toEqual({ goneAt: at(9000), sampledAt: at(10), commits });
+    expect(await vanishedCommits(history, 'etl')).toEqual([{ goneAt: at(9000), sampledAt: at(10), commits }]);
   });
 
   test('are only those that went, even when as many came', async () => {
@@ -135,9 +135,9 @@ describe('vanished commits', () => {
     await scan(0, topics, [etl([5, null, null])]);
     await scan(10, topics, [{ ...etl([]), unreadCommits: [{ topic: 'orders', partition: 0, problem }] }]);
     await scan(20, topics, [etl([5, 6, null])]);
-    expect(await vanishedCommits(history, 'etl')).toBeNull();
+    expect(await vanishedCommits(history, 'etl')).toEqual([]);
     await scan(30, topics, [etl([5, null, 7])]);
-    expect((await vanishedCommits(history, 'etl'))?.commits).toEqual([orders(1, 6n)]);
+    expect((await vanishedCommits(history, 'etl')).at(-1)?.commits).toEqual([orders(1, 6n)]);
   });
 });
 
