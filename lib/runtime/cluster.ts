@@ -28,7 +28,6 @@ export interface LiveCluster extends AnyCluster {
 
 export interface RecordedCluster extends AnyCluster {
   source: 'file';
-  recording: Recording;
 }
 
 export type Cluster = LiveCluster | RecordedCluster;
@@ -55,7 +54,7 @@ export function liveCluster(
 export function recordedCluster(recording: Recording, intervalMs: number, log: Logger): RecordedCluster {
   const reader = recordedReader(recording);
   const collector = new Collector(reader, intervalMs, log);
-  return { source: 'file', name: 'default', recording, reader, collector };
+  return { source: 'file', name: 'default', reader, collector };
 }
 
 export function requireLive(cluster: Cluster): LiveCluster {

@@ -1,7 +1,7 @@
 import { formatUtc, isoTime } from '@/lib/text/time';
 import { counted, formatCount } from '@/lib/text/words';
 import type { Profile } from '../profile';
-import { HAS_STOPPED, projectionChecks } from '../projections/plans';
+import { HAS_STOPPED, projectionChecks } from '@/lib/offsets/projections/plans';
 import { totalsFor, withLaterCommits, worstCase } from './changes';
 import { failed, withChecks } from './checks';
 import {
