@@ -11,7 +11,8 @@ const services = [
   'history',
   'holds',
   'metrics',
-  'profiles', 'records',
+  'profiles',
+  'records',
   'resets',
   'runtime',
 ];

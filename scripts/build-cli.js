@@ -14,7 +14,9 @@ await build({
   splitting: true,
   external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
   // The CommonJS among them requires Node's own modules.
-  banner: { js: "import { createRequire as newRequire } from 'node:module'; const require = newRequire(import.meta.url);" },
+  banner: {
+    js: "import { createRequire as newRequire } from 'node:module'; const require = newRequire(import.meta.url);",
+  },
   platform: 'node',
   target: 'node20',
   format: 'esm',

@@ -14,12 +14,10 @@ const CORE_SUITES = ['unit', 'kafka', 'conformance'];
 const FURTHER_SUITES = ['other-clients', 'services'];
 
 // A skipped test counts as failed: nothing may go untested in silence.
-const vitestReport = z
-  .object({ numTotalTests: z.int(), numPassedTests: z.int() })
-  .transform((report) => ({
-    passed: report.numPassedTests,
-    failed: report.numTotalTests - report.numPassedTests,
-  }));
+const vitestReport = z.object({ numTotalTests: z.int(), numPassedTests: z.int() }).transform((report) => ({
+  passed: report.numPassedTests,
+  failed: report.numTotalTests - report.numPassedTests,
+}));
 
 const playwrightReport = z
   .object({ stats: z.object({ expected: z.int(), unexpected: z.int(), flaky: z.int(), skipped: z.int() }) })
