@@ -6,9 +6,9 @@ import type { Tone } from '@/components/ui/tone';
 import type { GroupSummary } from '@/lib/offsets/assessment';
 import type { Position } from '@/lib/offsets/position';
 import type { Policy } from '@/lib/offsets/profile';
+import { REBALANCING } from '@/lib/offsets/snapshot';
 import { counted, formatCount } from '@/lib/text/words';
 
-const REBALANCING = new Set(['PreparingRebalance', 'CompletingRebalance', 'Assigning', 'Reconciling']);
 const STATE_TONES: Record<string, Tone> = {
   Stable: 'good',
   Empty: 'neutral',

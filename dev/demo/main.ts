@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command } from 'commander';
+import { parsePort } from '@/lib/cli/port';
 import { messageOf } from '@/lib/errors';
 import { missingPrerequisites } from '../kafka/cluster';
 import { LOOPBACK } from '../kafka/ports';
@@ -23,11 +24,6 @@ const LIVE_ADVICE =
   'Start with orders-etl, which has lost records to retention. Writes are allowed, so you can reset it.\nCtrl-C stops the demo.';
 const RECORDED_ADVICE =
   'This is a recording of the demo: it is read-only, and nothing in it moves.\nCtrl-C stops it.';
-
-function parsePort(text: string): number {
-  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError('Expected 0 to 65535.');
-}
 
 async function run(options: Options): Promise<void> {
   const build = async (): Promise<void> => (options.build ? buildIfStale() : undefined);

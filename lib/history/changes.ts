@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import { partitionName, type GroupState, type Snapshot } from '@/lib/offsets/snapshot';
+import { partitionName, REBALANCING, type GroupState, type Snapshot } from '@/lib/offsets/snapshot';
 import type { GroupEvent } from '@/lib/store/history-events';
 import type { Standing } from '@/lib/store/history-groups';
 import type { History } from '@/lib/store/history-tables';
@@ -10,8 +10,6 @@ import { pace } from './pace';
 /** The kinds that a busy group adds without end. */
 export const ROUTINE_EVENTS = ['state', 'rebalance'] as const;
 export const COMMITS_GONE = 'commits-gone';
-
-const REBALANCING = new Set(['PreparingRebalance', 'CompletingRebalance', 'Assigning', 'Reconciling']);
 
 export interface Changes {
   events: GroupEvent[];

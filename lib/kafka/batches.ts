@@ -1,11 +1,6 @@
+import { append } from '@/lib/collections';
 import type { TopicPartition } from '@/lib/offsets/snapshot';
 import { Fault, kafkaFault, LEFT_OUT } from './faults';
-
-export function append<Key, Item>(lists: Map<Key, Item[]>, key: Key, item: Item): void {
-  const list = lists.get(key);
-  if (list) list.push(item);
-  else lists.set(key, [item]);
-}
 
 /** Sends the items in requests of a bounded size, all at once, and joins the answers in order. */
 export async function inChunks<Item, Answer>(

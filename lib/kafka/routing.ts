@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { append } from '@/lib/collections';
 import type { BrokerState } from '@/lib/offsets/snapshot';
-import { append, zip } from './batches';
+import { zip } from './batches';
 import { asFault, Fault } from './faults';
 import type { Operation } from './operation';
 

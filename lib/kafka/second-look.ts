@@ -1,3 +1,4 @@
+import { append } from '@/lib/collections';
 // Commits and logs are read one after the other, so what looks out of range gets a second reading.
 import {
   partitionName,
@@ -7,7 +8,7 @@ import {
   type PartitionLog,
   type TopicPartition,
 } from '@/lib/offsets/snapshot';
-import { append, zip } from './batches';
+import { zip } from './batches';
 import { readCommits } from './commits';
 import { Fault } from './faults';
 import { readEpochEnds } from './log-offsets';

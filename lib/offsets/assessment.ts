@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { append } from '@/lib/collections';
 import { Failure } from '@/lib/errors';
 import { compare } from '@/lib/text/words';
 import { clocksSchema, type TimeLag } from './clocks/clocks';
@@ -105,11 +106,7 @@ export function assess(snapshot: Snapshot, knowledge: Knowledge): Assessment {
   for (const group of [...snapshot.groups.values()].sort((a, b) => compare(a.id, b.id))) {
     const summary = summarise(subjectOf(group, snapshot, knowledge));
     groups.set(group.id, summary);
-    for (const topic of summary.topics) {
-      const ids = readers.get(topic);
-      if (ids) ids.push(group.id);
-      else readers.set(topic, [group.id]);
-    }
+    for (const topic of summary.topics) append(readers, topic, group.id);
   }
   const findings = [...groups.values()].flatMap((summary) => summary.findings).sort(worstFirst);
   return { snapshot, knowledge, groups, findings, readers, timeLagAt: () => null };

@@ -103,6 +103,14 @@ export type GroupType = (typeof GROUP_TYPES)[number];
 /** Kafka's types, and ours for offsets that are kept in SQL. */
 export const ALL_GROUP_TYPES = [...GROUP_TYPES, 'projection'] as const;
 
+/** The states of a rebalance, in the classic protocol and in KIP-848. */
+export const REBALANCING: ReadonlySet<string> = new Set([
+  'PreparingRebalance',
+  'CompletingRebalance',
+  'Assigning',
+  'Reconciling',
+]);
+
 export interface GroupState {
   id: string;
   /** Kafka's word, such as `Stable` or `Empty`; `Unknown` when no broker said. */

@@ -17,6 +17,7 @@ import {
   type ClusterOptions,
 } from '../cluster-options';
 import { tell } from '../output';
+import { parsePort } from '../port';
 
 interface ServeOptions extends ClusterOptions {
   host?: string;
@@ -42,11 +43,6 @@ export function serveCommand(): Command {
     .option('--allow-anonymous-readers', 'off loopback, let anyone read; they can never write')
     .addOption(new Option('--dev', 'compile the pages on demand').hideHelp())
     .action(serve);
-}
-
-function parsePort(text: string): number {
-  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError('Expected 0 to 65535.');
 }
 
 function parseInterval(text: string): number {

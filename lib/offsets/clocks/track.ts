@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import type { GroupState } from '../snapshot';
+import { REBALANCING, type GroupState } from '../snapshot';
 import { incidentSchema } from './incidents';
 import type { Sights } from './sights';
 import { longestScanGap, type Thresholds } from './thresholds';
 
-const REBALANCING = new Set(['PreparingRebalance', 'CompletingRebalance', 'Assigning', 'Reconciling']);
 const SAMPLES_IN_WINDOW = 12;
 const MOST_REBALANCES_KEPT = 500;
 
