@@ -3,31 +3,30 @@ import { defineConfig, globalIgnores } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
 const entryPoints = ['cli', 'server'];
-const services = [
+const subjects = [
   'alerts',
   'auth',
-  'clocks',
-  'collector',
   'doctor',
-  'history',
-  'holds',
   'metrics',
+  'monitor',
   'profiles',
+  'recordings',
   'records',
-  'replicas',
   'resets',
   'runtime',
+  'sources',
+  'what-if',
 ];
-const adapters = ['config', 'formats', 'kafka', 'projections', 'store'];
-const serverSide = [...entryPoints, ...services, ...adapters];
+const adapters = ['config', 'kafka', 'store'];
+const serverSide = [...entryPoints, ...adapters, 'runtime'];
 
 const kafkajs = { regex: '^kafkajs', message: 'Only lib/kafka imports kafkajs.' };
 const nodeBuiltins = { regex: '^node:', message: 'This code also runs in the browser.' };
 
-/** Imports point one way: entry points, services, adapters, the API's schemas, the model. */
+/** Imports point one way: entry points, subjects, adapters, the model. */
 function layer(files, forbidden, ...others) {
   const upwards = {
-    regex: `^(@/lib/|(\\.\\./)+)(${forbidden.join('|')})(/|$)`,
+    regex: `^@/lib/(${forbidden.join('|')})(/|$)`,
     message: 'That is a higher layer: see docs/architecture.md.',
   };
   return { files, rules: { 'no-restricted-imports': ['error', { patterns: [upwards, ...others] }] } };
@@ -62,11 +61,11 @@ export default defineConfig(
   },
   { files: ['tests/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
   { files: folders(entryPoints), rules: { 'no-restricted-imports': ['error', { patterns: [kafkajs] }] } },
-  layer(folders(services), entryPoints, kafkajs),
-  layer(folders(adapters), [...entryPoints, ...services], kafkajs),
-  layer(folders(['kafka']), [...entryPoints, ...services]),
+  layer(folders(subjects), entryPoints, kafkajs),
+  layer(folders(adapters), entryPoints, kafkajs),
+  layer(folders(['kafka']), [...entryPoints, ...subjects]),
   layer(folders(['api']), serverSide, kafkajs, nodeBuiltins),
-  layer(folders(['offsets', 'text']), [...serverSide, 'api'], kafkajs, nodeBuiltins),
+  layer(folders(['model', 'text']), [...serverSide, 'api'], kafkajs, nodeBuiltins),
   {
     files: ['app/**', 'components/**'],
     rules: {

@@ -5,8 +5,8 @@ import { CopyButton } from '@/components/ui/copy-button';
 import { Name } from '@/components/ui/name';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
-import { approvalText, isUnwritten } from '@/lib/offsets/plan/approval';
-import type { Approval, Plan } from '@/lib/offsets/plan/plan';
+import { approvalText, isUnwritten } from '@/lib/resets/plan/approval';
+import type { Approval, Plan } from '@/lib/resets/plan/plan';
 import { pageUrl } from '@/lib/text/links';
 import { APPROVAL_LOOKS } from './approval-badge';
 

@@ -8,7 +8,7 @@ import { GroupLink, PageLink } from '@/components/ui/links';
 import { Name } from '@/components/ui/name';
 import { Time } from '@/components/ui/time';
 import type { ListedApproval } from '@/lib/api/approvals';
-import { approvalText } from '@/lib/offsets/plan/approval';
+import { approvalText } from '@/lib/resets/plan/approval';
 import { ApprovalBadge } from './approval-badge';
 
 function What({

@@ -8,7 +8,7 @@ import { Field, Input } from '@/components/ui/field';
 import { Notice } from '@/components/ui/notice';
 import { approvePlan, getApprovalActions, rejectPlan, withdrawPlan } from '@/lib/api/approvals';
 import { may } from '@/lib/api/permissions';
-import type { Plan } from '@/lib/offsets/plan/plan';
+import type { Plan } from '@/lib/resets/plan/plan';
 
 /** For a request that is open: its author can withdraw it, and other operators approve or reject it. */
 export function DecisionForm({ plan }: { plan: Plan }): ReactNode {

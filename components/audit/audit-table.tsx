@@ -10,7 +10,7 @@ import { Dialog } from '@/components/ui/dialog';
 import { GroupLink, PageLink } from '@/components/ui/links';
 import { Name } from '@/components/ui/name';
 import { Time } from '@/components/ui/time';
-import type { AuditEntry } from '@/lib/offsets/plan/plan';
+import type { AuditEntry } from '@/lib/resets/plan/plan';
 import { OldOffsets } from './old-offsets';
 
 function What({ entry }: { entry: AuditEntry }): ReactNode {

@@ -1,7 +1,7 @@
 'use client';
 
 import { useState, type ReactNode } from 'react';
-import type { GroupView, PartitionView } from '@/lib/offsets/group-view';
+import type { GroupView, PartitionView } from '@/lib/monitor/views/group-view';
 import { compare } from '@/lib/text/words';
 import { PartitionSelect, ScopeSelect } from './chart-controls';
 import { useChartView } from './chart-view';

@@ -3,7 +3,7 @@
 import type { ReactNode } from 'react';
 import { formatDuration } from '@/lib/text/time';
 import { formatCount } from '@/lib/text/words';
-import type { GroupSummary } from '@/lib/offsets/assessment';
+import type { GroupSummary } from '@/lib/monitor/assessment';
 import { color } from './plot';
 import { useSparkline, type SparkPoint } from './use-sparkline';
 

@@ -1,7 +1,7 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import type { TopicView } from '@/lib/offsets/topic-view';
+import type { TopicView } from '@/lib/monitor/views/topic-view';
 import { PartitionSelect } from './chart-controls';
 import { useChartView } from './chart-view';
 import { HistorySection } from './history-section';

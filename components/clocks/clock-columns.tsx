@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import type { Column } from '@/components/ui/data-table';
 import { TONE_TEXT } from '@/components/ui/tone';
-import type { GroupSummary } from '@/lib/offsets/assessment';
-import type { TimeLag } from '@/lib/offsets/clocks/clocks';
-import { formatTimeLag } from '@/lib/offsets/findings/over-time/words';
+import type { GroupSummary } from '@/lib/monitor/assessment';
+import type { TimeLag } from '@/lib/monitor/clocks/clocks';
+import { formatTimeLag } from '@/lib/monitor/findings/over-time/words';
 import { Countdown } from './countdown';
 import { toneOf } from './tone';
 

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { Stat, StatRow } from '@/components/ui/stat';
-import type { GroupSummary } from '@/lib/offsets/assessment';
-import type { CatchUp, ExpiryClock, LossClock, TimeLag } from '@/lib/offsets/clocks/clocks';
-import { describeAfterExpiry, formatRate, formatTimeLag } from '@/lib/offsets/findings/over-time/words';
-import { partitionName } from '@/lib/offsets/snapshot';
+import type { GroupSummary } from '@/lib/monitor/assessment';
+import type { CatchUp, ExpiryClock, LossClock, TimeLag } from '@/lib/monitor/clocks/clocks';
+import { describeAfterExpiry, formatRate, formatTimeLag } from '@/lib/monitor/findings/over-time/words';
+import { partitionName } from '@/lib/model/snapshot';
 import { formatDuration, formatUtc } from '@/lib/text/time';
 import { counted, formatCount } from '@/lib/text/words';
 import { Countdown } from './countdown';

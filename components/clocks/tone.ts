@@ -1,5 +1,5 @@
 import { SEVERITY_TONE, type Tone } from '@/components/ui/tone';
-import type { GroupSummary } from '@/lib/offsets/assessment';
+import type { GroupSummary } from '@/lib/monitor/assessment';
 
 /** A figure takes its colour from the finding about it, so that the two never disagree. */
 export function toneOf({ findings }: GroupSummary, ...kinds: string[]): Tone {

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { CodeBlock } from '@/components/ui/copy-button';
 import { Notice } from '@/components/ui/notice';
-import type { PasteNotes } from '@/lib/offsets/paste-notes';
+import type { PasteNotes } from '@/lib/model/paste-notes';
 import { printable } from '@/lib/text/escapes';
 
 export function PasteNotices({

@@ -2,7 +2,7 @@
 
 import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
-import type { GroupView } from '@/lib/offsets/group-view';
+import type { GroupView } from '@/lib/monitor/views/group-view';
 import { Outlooks } from './outlooks';
 import { Partitions } from './partitions';
 

@@ -14,9 +14,9 @@ import { Name } from '@/components/ui/name';
 import { apiUrl } from '@/lib/api/call';
 import { refusalOf } from '@/lib/api/permissions';
 import { getTimeline } from '@/lib/api/timeline';
-import { CLIENT_TRAITS } from '@/lib/offsets/clients';
-import type { GroupView } from '@/lib/offsets/group-view';
-import type { CommitStyle } from '@/lib/offsets/profile';
+import { CLIENT_TRAITS } from '@/lib/model/clients';
+import type { GroupView } from '@/lib/monitor/views/group-view';
+import type { CommitStyle } from '@/lib/model/profile';
 import { kindOf, StateBadge } from './group-labels';
 
 /** Its menu and its forms bring two libraries that nothing else on the page needs. */

@@ -3,10 +3,10 @@ import { Badge } from '@/components/ui/badge';
 import { Count } from '@/components/ui/count';
 import { numberWidth } from '@/components/ui/table-columns';
 import type { Tone } from '@/components/ui/tone';
-import type { GroupSummary } from '@/lib/offsets/assessment';
-import type { Position } from '@/lib/offsets/position';
-import type { Policy } from '@/lib/offsets/profile';
-import { REBALANCING } from '@/lib/offsets/snapshot';
+import type { GroupSummary } from '@/lib/monitor/assessment';
+import type { Position } from '@/lib/model/position';
+import type { Policy } from '@/lib/model/profile';
+import { REBALANCING } from '@/lib/model/snapshot';
 import { counted, formatCount } from '@/lib/text/words';
 
 const STATE_TONES: Record<string, Tone> = {

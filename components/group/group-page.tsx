@@ -11,7 +11,7 @@ import { ButtonLink } from '@/components/ui/links';
 import { Name } from '@/components/ui/name';
 import { Notice } from '@/components/ui/notice';
 import { Empty, PagePanel } from '@/components/ui/states';
-import type { GroupView } from '@/lib/offsets/group-view';
+import type { GroupView } from '@/lib/monitor/views/group-view';
 import { Forecasts } from './forecasts';
 import { GroupHeader } from './group-header';
 import { GroupStats } from './group-stats';

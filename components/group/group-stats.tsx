@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { Count } from '@/components/ui/count';
 import { Stat, StatRow } from '@/components/ui/stat';
-import type { GroupView, PartitionView } from '@/lib/offsets/group-view';
-import type { Position } from '@/lib/offsets/position';
-import { partitionName } from '@/lib/offsets/snapshot';
+import type { GroupView, PartitionView } from '@/lib/monitor/views/group-view';
+import type { Position } from '@/lib/model/position';
+import { partitionName } from '@/lib/model/snapshot';
 import { counted, formatCount } from '@/lib/text/words';
 
 function furthestBehind(rows: readonly PartitionView[]): PartitionView | undefined {

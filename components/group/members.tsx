@@ -5,7 +5,7 @@ import { Count } from '@/components/ui/count';
 import { DataTable, type Column } from '@/components/ui/data-table';
 import { Section } from '@/components/ui/headings';
 import { Name } from '@/components/ui/name';
-import type { GroupView } from '@/lib/offsets/group-view';
+import type { GroupView } from '@/lib/monitor/views/group-view';
 import { listed } from '@/lib/text/words';
 import { hostOf, lagWidth } from './group-labels';
 

@@ -8,9 +8,9 @@ import { CARD } from '@/components/ui/card';
 import { Section } from '@/components/ui/headings';
 import { PageLink } from '@/components/ui/links';
 import { TONE_TEXT, type Tone } from '@/components/ui/tone';
-import { traitsOf } from '@/lib/offsets/clients';
-import type { Outlook } from '@/lib/offsets/forecast-outlook';
-import type { GroupView } from '@/lib/offsets/group-view';
+import { traitsOf } from '@/lib/model/clients';
+import type { Outlook } from '@/lib/model/forecast-outlook';
+import type { GroupView } from '@/lib/monitor/views/group-view';
 
 const OUTCOME_TONES: Record<Outlook['outcome'], Tone> = {
   resumes: 'good',

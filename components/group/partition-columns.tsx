@@ -5,9 +5,9 @@ import { Count } from '@/components/ui/count';
 import type { Column } from '@/components/ui/data-table';
 import { TopicLink } from '@/components/ui/links';
 import { numberWidth } from '@/components/ui/table-columns';
-import type { Outlook } from '@/lib/offsets/forecast-outlook';
-import type { PartitionView } from '@/lib/offsets/group-view';
-import { partitionName } from '@/lib/offsets/snapshot';
+import type { Outlook } from '@/lib/model/forecast-outlook';
+import type { PartitionView } from '@/lib/monitor/views/group-view';
+import { partitionName } from '@/lib/model/snapshot';
 import { Lost, PositionBadge } from './group-labels';
 import { absentCommit, ForecastCell, PartitionRuler } from './partition-forecast';
 

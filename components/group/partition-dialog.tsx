@@ -9,9 +9,9 @@ import { ButtonLink } from '@/components/ui/links';
 import { Name } from '@/components/ui/name';
 import { Notice } from '@/components/ui/notice';
 import { TONE_TEXT } from '@/components/ui/tone';
-import type { Outlook } from '@/lib/offsets/forecast-outlook';
-import type { GroupView, PartitionView } from '@/lib/offsets/group-view';
-import { partitionName } from '@/lib/offsets/snapshot';
+import type { Outlook } from '@/lib/model/forecast-outlook';
+import type { GroupView, PartitionView } from '@/lib/monitor/views/group-view';
+import { partitionName } from '@/lib/model/snapshot';
 import { hostOf, Lost, PositionBadge } from './group-labels';
 import { absentCommit, forecastWords, PartitionRuler } from './partition-forecast';
 

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { Ruler } from '@/components/ruler/ruler';
 import { TONE_TEXT, type Tone } from '@/components/ui/tone';
-import type { Forecast } from '@/lib/offsets/forecast';
-import type { Outlook } from '@/lib/offsets/forecast-outlook';
-import type { PartitionView } from '@/lib/offsets/group-view';
+import type { Forecast } from '@/lib/model/forecast';
+import type { Outlook } from '@/lib/model/forecast-outlook';
+import type { PartitionView } from '@/lib/monitor/views/group-view';
 import { formatCount } from '@/lib/text/words';
 
 export function forecastWords(forecast: Forecast): { short: string; long: string; tone: Tone } {

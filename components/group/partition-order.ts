@@ -1,5 +1,5 @@
-import type { PartitionView } from '@/lib/offsets/group-view';
-import type { Position } from '@/lib/offsets/position';
+import type { PartitionView } from '@/lib/monitor/views/group-view';
+import type { Position } from '@/lib/model/position';
 import { compare } from '@/lib/text/words';
 
 const WORST_FIRST: readonly Position[] = [

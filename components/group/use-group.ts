@@ -12,7 +12,7 @@ import {
   partitionViewSchema,
   type GroupView,
   type PartitionView,
-} from '@/lib/offsets/group-view';
+} from '@/lib/monitor/views/group-view';
 
 /** Reading 5,000 partitions in one go would hold up scrolling and typing after every scan. */
 const PARTITIONS_AT_ONCE = 1000;

@@ -4,8 +4,8 @@ import type { ReactNode } from 'react';
 import { useCluster } from '@/components/query/cluster';
 import { useApiQuery } from '@/components/query/use-api';
 import { getProfile } from '@/lib/api/profiles';
-import type { ClientGuess } from '@/lib/offsets/client-guess';
-import { CLIENT_TRAITS } from '@/lib/offsets/clients';
+import type { ClientGuess } from '@/lib/model/client-guess';
+import { CLIENT_TRAITS } from '@/lib/model/clients';
 
 export function Guess({ guess }: { guess: ClientGuess }): ReactNode {
   return (

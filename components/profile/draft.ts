@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { profileInputSchema } from '@/lib/api/profiles';
-import { PROFILE_KEYS, type Profile, type ProfileField } from '@/lib/offsets/profile';
-import { durationSchema } from '@/lib/offsets/values';
+import { PROFILE_KEYS, type Profile, type ProfileField } from '@/lib/model/profile';
+import { durationSchema } from '@/lib/model/values';
 import { splitTopics, typedValue } from './field-words';
 
 /** The form, as typed. */

@@ -1,4 +1,4 @@
-import { CLIENT_TRAITS } from '@/lib/offsets/clients';
+import { CLIENT_TRAITS } from '@/lib/model/clients';
 import {
   CLIENTS,
   COMMIT_STYLES,
@@ -6,7 +6,7 @@ import {
   type CommitStyle,
   type Profile,
   type ProfileField,
-} from '@/lib/offsets/profile';
+} from '@/lib/model/profile';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '@/lib/text/time';
 
 export const FIELD_LABELS: Record<ProfileField, string> = {

@@ -12,8 +12,8 @@ import {
   ChooseSpringProfile,
   readConsumerConfig,
   type ConsumerConfig,
-} from '@/lib/offsets/consumer-config/read';
-import { declares, PROFILE_KEYS } from '@/lib/offsets/profile';
+} from '@/lib/profiles/consumer-config/read';
+import { declares, PROFILE_KEYS } from '@/lib/model/profile';
 import { counted, listed } from '@/lib/text/words';
 import type { Draft } from './draft';
 import { FIELD_LABELS, typedValue } from './field-words';

@@ -15,7 +15,7 @@ import { Segmented } from '@/components/ui/segmented';
 import { Empty } from '@/components/ui/states';
 import { may } from '@/lib/api/permissions';
 import { listPolicies } from '@/lib/api/profiles';
-import { POLICY_FILTERS, type PolicyFilter } from '@/lib/offsets/profile-list';
+import { POLICY_FILTERS, type PolicyFilter } from '@/lib/monitor/views/profile-list';
 import { formatCount } from '@/lib/text/words';
 import { policyColumns } from './policy-columns';
 

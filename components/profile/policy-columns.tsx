@@ -3,8 +3,8 @@ import { Badge } from '@/components/ui/badge';
 import type { Column } from '@/components/ui/data-table';
 import { ButtonLink, GroupLink, PageLink } from '@/components/ui/links';
 import { Name } from '@/components/ui/name';
-import { CLIENT_TRAITS } from '@/lib/offsets/clients';
-import type { PolicyRow } from '@/lib/offsets/profile-list';
+import { CLIENT_TRAITS } from '@/lib/model/clients';
+import type { PolicyRow } from '@/lib/monitor/views/profile-list';
 import { Guess } from './client-guess';
 import { COMMIT_LABELS } from './field-words';
 

@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { Field, Input } from '@/components/ui/field';
-import type { ClientTraits, PolicyKind } from '@/lib/offsets/clients';
+import type { ClientTraits, PolicyKind } from '@/lib/model/clients';
 
 const BY_DURATION = 'by_duration:';
 

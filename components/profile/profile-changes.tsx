@@ -11,7 +11,7 @@ import { PageLink } from '@/components/ui/links';
 import { Name } from '@/components/ui/name';
 import { Time } from '@/components/ui/time';
 import { listProfileChanges } from '@/lib/api/profiles';
-import { PROFILE_KEYS, UNDECLARED, type ProfileChange } from '@/lib/offsets/profile';
+import { PROFILE_KEYS, UNDECLARED, type ProfileChange } from '@/lib/model/profile';
 import { FIELD_LABELS, shownValue } from './field-words';
 
 const PAGE_ROWS = 20;

@@ -6,8 +6,8 @@ import { PageLink } from '@/components/ui/links';
 import { Name } from '@/components/ui/name';
 import { numberWidth } from '@/components/ui/table-columns';
 import { Ago } from '@/components/ui/time';
-import { storedNumber } from '@/lib/offsets/projections/as-group';
-import type { ProjectionKey, ProjectionState } from '@/lib/offsets/projections/state';
+import { storedNumber } from '@/lib/sources/projections/as-group';
+import type { ProjectionKey, ProjectionState } from '@/lib/sources/projections/state';
 
 const NONE = <span className="text-muted">–</span>;
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Notice } from '@/components/ui/notice';
 import type { RecordPage } from '@/lib/api/records';
-import { partitionName } from '@/lib/offsets/snapshot';
+import { partitionName } from '@/lib/model/snapshot';
 import { counted, formatCount, listed } from '@/lib/text/words';
 
 const MOST_LINES = 5;

@@ -7,7 +7,7 @@ import { ButtonLink } from '@/components/ui/links';
 import { apiUrl } from '@/lib/api/call';
 import { maySeeRecords } from '@/lib/api/permissions';
 import { downloadSkipped, type Isolation } from '@/lib/api/records';
-import type { Plan } from '@/lib/offsets/plan/plan';
+import type { Plan } from '@/lib/resets/plan/plan';
 
 /** Why this viewer cannot see records here, as a sentence; null when they can. */
 export function useRecordsHidden(topic?: string): string | null {

@@ -14,7 +14,7 @@ import { Notice } from '@/components/ui/notice';
 import { useNow } from '@/components/ui/time';
 import { may } from '@/lib/api/permissions';
 import { applyPlan } from '@/lib/api/plans';
-import type { Plan } from '@/lib/offsets/plan/plan';
+import type { Plan } from '@/lib/resets/plan/plan';
 import { printable } from '@/lib/text/escapes';
 import { counted } from '@/lib/text/words';
 import { Members } from './members';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { Time } from '@/components/ui/time';
-import type { Change } from '@/lib/offsets/plan/plan';
+import type { Change } from '@/lib/resets/plan/plan';
 import { formatCount } from '@/lib/text/words';
 
 const RESULTS = {

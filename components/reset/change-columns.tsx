@@ -1,8 +1,8 @@
 import { Ruler } from '@/components/ruler/ruler';
 import { Count } from '@/components/ui/count';
 import { numberWidth, type Column } from '@/components/ui/table-columns';
-import type { Change, Plan } from '@/lib/offsets/plan/plan';
-import { partitionName } from '@/lib/offsets/snapshot';
+import type { Change, Plan } from '@/lib/resets/plan/plan';
+import { partitionName } from '@/lib/model/snapshot';
 import { ChangeNotes, RecordTimes } from './change-cells';
 import { OffsetInput, type Editing } from './offset-input';
 

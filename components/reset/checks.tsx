@@ -5,7 +5,7 @@ import { Check as Tick, Clock, OctagonX, RefreshCw, TriangleAlert } from 'lucide
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Ago } from '@/components/ui/time';
-import type { Check, Plan } from '@/lib/offsets/plan/plan';
+import type { Check, Plan } from '@/lib/resets/plan/plan';
 
 const LOOKS = {
   failed: { Icon: OctagonX, colour: 'text-danger', word: 'Failed' },

@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { buttonClass } from '@/components/ui/button';
 import { apiUrl } from '@/lib/api/call';
 import { downloadPlan } from '@/lib/api/plans';
-import type { Plan } from '@/lib/offsets/plan/plan';
+import type { Plan } from '@/lib/resets/plan/plan';
 
 export function DownloadLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
   return (

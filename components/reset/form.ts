@@ -1,6 +1,6 @@
 import { parseAsBoolean, parseAsNativeArrayOf, parseAsString, type inferParserType } from 'nuqs';
-import type { PlanRequest, Target } from '@/lib/offsets/plan/request';
-import type { TopicPartition } from '@/lib/offsets/snapshot';
+import type { PlanRequest, Target } from '@/lib/resets/plan/request';
+import type { TopicPartition } from '@/lib/model/snapshot';
 import type { QueryParams } from '@/lib/text/links';
 import { isoTime } from '@/lib/text/time';
 

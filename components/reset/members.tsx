@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Name } from '@/components/ui/name';
-import type { Plan } from '@/lib/offsets/plan/plan';
+import type { Plan } from '@/lib/resets/plan/plan';
 import { formatCount } from '@/lib/text/words';
 
 const MOST_NAMED = 8;

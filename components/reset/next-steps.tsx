@@ -7,7 +7,7 @@ import { buttonClass } from '@/components/ui/button';
 import { Name } from '@/components/ui/name';
 import { Notice } from '@/components/ui/notice';
 import { may } from '@/lib/api/permissions';
-import type { Plan } from '@/lib/offsets/plan/plan';
+import type { Plan } from '@/lib/resets/plan/plan';
 import { pageUrl } from '@/lib/text/links';
 
 /** Kafka has no rename, so a copy into a new group ends with the offer to delete the old one. */

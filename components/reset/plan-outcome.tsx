@@ -9,7 +9,7 @@ import { Failed } from '@/components/ui/states';
 import { Time, useNow } from '@/components/ui/time';
 import { may } from '@/lib/api/permissions';
 import { cancelPlan } from '@/lib/api/plans';
-import type { Plan } from '@/lib/offsets/plan/plan';
+import type { Plan } from '@/lib/resets/plan/plan';
 import { formatDuration } from '@/lib/text/time';
 import { counted, formatCount } from '@/lib/text/words';
 import { Members } from './members';

@@ -2,7 +2,7 @@ import { Fragment, type ReactNode } from 'react';
 import { PageLink } from '@/components/ui/links';
 import { Name } from '@/components/ui/name';
 import { Time } from '@/components/ui/time';
-import type { Plan } from '@/lib/offsets/plan/plan';
+import type { Plan } from '@/lib/resets/plan/plan';
 
 function event(at: string | null, by: string | null): ReactNode {
   return (

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Count } from '@/components/ui/count';
 import { Stat, StatRow } from '@/components/ui/stat';
-import type { Plan } from '@/lib/offsets/plan/plan';
+import type { Plan } from '@/lib/resets/plan/plan';
 import { counted, formatCount } from '@/lib/text/words';
 
 export function PlanTotals({ plan }: { plan: Plan }): ReactNode {

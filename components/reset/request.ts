@@ -1,4 +1,4 @@
-import type { PlanRequestInput, TopicScope } from '@/lib/offsets/plan/request';
+import type { PlanRequestInput, TopicScope } from '@/lib/resets/plan/request';
 import { isoTime, parseDuration } from '@/lib/text/time';
 import { bringsItsScope, editsOf, ONLY_LABELS, splitAt, type ResetForm } from './form';
 import { readOffset, readPartitions, readTime, readWholeNumber, type Reading } from './typed-values';

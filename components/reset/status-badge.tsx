@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import type { Tone } from '@/components/ui/tone';
-import type { Plan, PlanStatus } from '@/lib/offsets/plan/plan';
+import type { Plan, PlanStatus } from '@/lib/resets/plan/plan';
 
 export const STATUS_LOOKS: Record<PlanStatus, { label: string; tone: Tone }> = {
   preview: { label: 'Preview', tone: 'neutral' },

@@ -9,7 +9,7 @@ import { CARD } from '@/components/ui/card';
 import { Dialog } from '@/components/ui/dialog';
 import { PageLink } from '@/components/ui/links';
 import { may } from '@/lib/api/permissions';
-import type { GroupView, PartitionView } from '@/lib/offsets/group-view';
+import type { GroupView, PartitionView } from '@/lib/monitor/views/group-view';
 import type { QueryParams } from '@/lib/text/links';
 import { CopyGroupForm } from './copy-group-form';
 import { SkipRecordForm } from './skip-record-form';

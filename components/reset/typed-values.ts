@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
 import { LIMITS } from '@/lib/limits';
-import { MAX_OFFSET } from '@/lib/offsets/values';
+import { MAX_OFFSET } from '@/lib/model/values';
 import { formatCount } from '@/lib/text/words';
 
 /** Reads a number as the pages print it, with its digits grouped. Null for anything else. */

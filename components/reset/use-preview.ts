@@ -5,8 +5,8 @@ import { useCluster } from '@/components/query/cluster';
 import { useApiQuery } from '@/components/query/use-api';
 import { useDebounced } from '@/components/query/use-debounced';
 import { createPlan } from '@/lib/api/plans';
-import type { Plan } from '@/lib/offsets/plan/plan';
-import type { PlanRequestInput } from '@/lib/offsets/plan/request';
+import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanRequestInput } from '@/lib/resets/plan/request';
 
 const TYPING_PAUSE_MS = 300;
 

@@ -1,4 +1,4 @@
-import type { TopicSummary } from '@/lib/offsets/topic-view';
+import type { TopicSummary } from '@/lib/monitor/views/topic-view';
 import { formatDuration } from '@/lib/text/time';
 
 type Retention = TopicSummary['retention'];

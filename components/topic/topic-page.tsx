@@ -14,7 +14,7 @@ import { Notice } from '@/components/ui/notice';
 import { Stat, StatRow } from '@/components/ui/stat';
 import { PagePanel } from '@/components/ui/states';
 import { getTopic } from '@/lib/api/topics';
-import type { TopicView } from '@/lib/offsets/topic-view';
+import type { TopicView } from '@/lib/monitor/views/topic-view';
 import { counted, formatCount } from '@/lib/text/words';
 import { cleanUp, keeps, segments } from './retention-words';
 import { TopicPartitions } from './topic-partitions';

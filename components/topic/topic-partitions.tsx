@@ -5,7 +5,7 @@ import { Count } from '@/components/ui/count';
 import { DataTable, type Column } from '@/components/ui/data-table';
 import { Section } from '@/components/ui/headings';
 import { numberWidth } from '@/components/ui/table-columns';
-import type { TopicView } from '@/lib/offsets/topic-view';
+import type { TopicView } from '@/lib/monitor/views/topic-view';
 
 type Partition = TopicView['partitions'][number];
 

@@ -9,7 +9,7 @@ import { Section } from '@/components/ui/headings';
 import { GroupLink } from '@/components/ui/links';
 import { Empty } from '@/components/ui/states';
 import { numberWidth } from '@/components/ui/table-columns';
-import type { TopicReader, TopicView } from '@/lib/offsets/topic-view';
+import type { TopicReader, TopicView } from '@/lib/monitor/views/topic-view';
 
 export function TopicReaders({ topic: { groups, retained } }: { topic: TopicView }): ReactNode {
   const columns: Column<TopicReader>[] = [

@@ -13,7 +13,7 @@ import { PageHeader } from '@/components/ui/headings';
 import { TopicLink } from '@/components/ui/links';
 import { Empty } from '@/components/ui/states';
 import { listTopics } from '@/lib/api/topics';
-import type { TopicSummary } from '@/lib/offsets/topic-view';
+import type { TopicSummary } from '@/lib/monitor/views/topic-view';
 import { counted } from '@/lib/text/words';
 import { cleanUp, keeps } from './retention-words';
 

@@ -8,7 +8,7 @@ import type { Column } from '@/components/ui/data-table';
 import { GroupLink } from '@/components/ui/links';
 import { numberWidth } from '@/components/ui/table-columns';
 import { SEVERITY_TONE } from '@/components/ui/tone';
-import type { GroupSummary } from '@/lib/offsets/assessment';
+import type { GroupSummary } from '@/lib/monitor/assessment';
 import { listed } from '@/lib/text/words';
 
 function WorstFinding({ group: { findings } }: { group: GroupSummary }): ReactNode {

@@ -4,7 +4,7 @@ import { useDeferredValue, useMemo, type ReactNode } from 'react';
 import { useCluster } from '@/components/query/cluster';
 import { placeRows } from '@/components/query/use-list-window';
 import { DataTable, type Sorting } from '@/components/ui/data-table';
-import type { GroupSummary } from '@/lib/offsets/assessment';
+import type { GroupSummary } from '@/lib/monitor/assessment';
 import { groupColumns } from './group-columns';
 
 interface GroupTableProps {

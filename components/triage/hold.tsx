@@ -10,9 +10,9 @@ import { Field, Input } from '@/components/ui/field';
 import { Segmented } from '@/components/ui/segmented';
 import { Failed } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
-import { liftHold, placeHold } from '@/lib/api/holds';
-import type { Finding } from '@/lib/offsets/findings/finding';
-import type { Hold } from '@/lib/offsets/findings/hold';
+import { liftHold, placeHold } from '@/lib/api/silences';
+import type { Finding } from '@/lib/monitor/findings/finding';
+import type { Hold } from '@/lib/monitor/silences/silence';
 
 const TYPES = [
   { value: 'acknowledged', label: 'Acknowledge' },

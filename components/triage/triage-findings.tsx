@@ -12,7 +12,7 @@ import { PageHeader } from '@/components/ui/headings';
 import { Notice } from '@/components/ui/notice';
 import { Ago } from '@/components/ui/time';
 import { LIMITS } from '@/lib/limits';
-import { wantsAttention, type Finding } from '@/lib/offsets/findings/finding';
+import { wantsAttention, type Finding } from '@/lib/monitor/findings/finding';
 import { counted, formatCount } from '@/lib/text/words';
 import { FindingList } from './finding-list';
 import { useFindings, type FindingsAnswer } from './use-findings';

@@ -5,7 +5,7 @@ import { useCluster } from '@/components/query/cluster';
 import { useApiQuery } from '@/components/query/use-api';
 import type { ResponseOf } from '@/lib/api/endpoint';
 import { listAllFindings, listFindings } from '@/lib/api/groups';
-import type { Finding } from '@/lib/offsets/findings/finding';
+import type { Finding } from '@/lib/monitor/findings/finding';
 
 /** `cluster` is there when the list spans clusters. */
 export type ListedFinding = Finding & { cluster?: string };

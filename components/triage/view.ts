@@ -1,5 +1,5 @@
 import { createLoader, parseAsString, parseAsStringLiteral } from 'nuqs';
-import { GROUP_FILTERS, GROUP_SORTS } from '@/lib/offsets/group-list';
+import { GROUP_FILTERS, GROUP_SORTS } from '@/lib/monitor/views/group-list';
 
 export const FIRST_FINDINGS = 10;
 

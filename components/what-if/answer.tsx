@@ -5,7 +5,7 @@ import { Forecasts } from '@/components/group/forecasts';
 import { useCluster } from '@/components/query/cluster';
 import { ButtonLink } from '@/components/ui/links';
 import { Notice } from '@/components/ui/notice';
-import type { WhatIf } from '@/lib/offsets/what-if';
+import type { WhatIf } from '@/lib/what-if/what-if';
 import { printable } from '@/lib/text/escapes';
 import { BacklogByTopic, BacklogStats, Effects } from './backlog';
 

@@ -5,7 +5,7 @@ import { DataTable, type Column } from '@/components/ui/data-table';
 import { Section } from '@/components/ui/headings';
 import { TopicLink } from '@/components/ui/links';
 import { Stat, StatRow } from '@/components/ui/stat';
-import type { Effect, WhatIf } from '@/lib/offsets/what-if';
+import type { Effect, WhatIf } from '@/lib/what-if/what-if';
 import { counted } from '@/lib/text/words';
 
 type Backlog = WhatIf['backlog'];

@@ -9,7 +9,7 @@ import { GroupInput } from '@/components/reset/group-input';
 import { Card } from '@/components/ui/card';
 import { Field, Input } from '@/components/ui/field';
 import { Segmented } from '@/components/ui/segmented';
-import { DEFAULT_RECORDS, SCENARIOS, type Scenario } from '@/lib/offsets/what-if-scenarios';
+import { DEFAULT_RECORDS, SCENARIOS, type Scenario } from '@/lib/what-if/scenarios';
 import { formatCount } from '@/lib/text/words';
 import type { QuestionErrors, TypedQuestion } from './question';
 import { TopicsInput } from './topics-input';

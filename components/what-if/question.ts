@@ -1,6 +1,6 @@
 import { parseAsString, parseAsStringLiteral, type inferParserType } from 'nuqs';
 import { splitTopics } from '@/components/profile/field-words';
-import { questionSchema, SCENARIOS, type Question } from '@/lib/offsets/what-if-scenarios';
+import { questionSchema, SCENARIOS, type Question } from '@/lib/what-if/scenarios';
 
 const text = parseAsString.withDefault('');
 

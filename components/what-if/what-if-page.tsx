@@ -9,7 +9,7 @@ import { useDebounced } from '@/components/query/use-debounced';
 import { PageHeader } from '@/components/ui/headings';
 import { Empty } from '@/components/ui/states';
 import { getWhatIf } from '@/lib/api/what-if';
-import type { Question } from '@/lib/offsets/what-if-scenarios';
+import type { Question } from '@/lib/what-if/scenarios';
 import { printable } from '@/lib/text/escapes';
 import { Answer } from './answer';
 import { QUESTION_PARAMS, readQuestion } from './question';

@@ -1,6 +1,6 @@
 import type { Health } from '@/lib/api/clusters';
-import type { Assessment } from '@/lib/offsets/assessment';
-import type { Alert } from '@/lib/offsets/findings/alert';
+import type { Assessment } from '@/lib/monitor/assessment';
+import type { Alert } from '@/lib/monitor/findings/alert';
 import { listed } from '@/lib/text/words';
 
 /** Something that is so at one scan, and becomes an alert if it lasts. */

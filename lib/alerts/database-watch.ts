@@ -1,5 +1,5 @@
 import type { Health } from '@/lib/api/clusters';
-import { REPLICA_NAME } from '@/lib/replicas/replica';
+import { REPLICA_NAME } from '@/lib/monitor/replicas/replica';
 import type { Runtime } from '@/lib/runtime/runtime';
 import type { Condition } from './conditions';
 import { Backlog } from './outbox';

@@ -1,7 +1,7 @@
-import type { Alert, TrackedAlert } from '@/lib/offsets/findings/alert';
-import { deliveryId, type AlertStore, type Delivery } from '@/lib/store/alerts';
+import type { Alert, TrackedAlert } from '@/lib/monitor/findings/alert';
+import { deliveryId, type AlertStore, type Delivery } from './table';
 import { StoreFailure } from '@/lib/store/failure';
-import { batches } from '@/lib/store/history-tables';
+import { batches } from '@/lib/monitor/history/tables/history';
 import type { Post } from './post';
 
 /** Changes that the database has not taken. Their notifications are sent all the same, from memory. */

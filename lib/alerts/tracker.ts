@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { AlertSettings, Receiver } from '@/lib/config/alerts';
-import type { Alert, TrackedAlert } from '@/lib/offsets/findings/alert';
-import { isWorse } from '@/lib/offsets/findings/finding';
-import type { Delivery } from '@/lib/store/alerts';
+import type { Alert, TrackedAlert } from '@/lib/monitor/findings/alert';
+import { isWorse } from '@/lib/monitor/findings/finding';
+import type { Delivery } from './table';
 import { isoTime } from '@/lib/text/time';
 import type { Condition, Observation } from './conditions';
 

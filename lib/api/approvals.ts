@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { approvalEntrySchema, planSchema } from '@/lib/offsets/plan/plan';
-import { reasonSchema } from '@/lib/offsets/plan/request';
+import { approvalEntrySchema, planSchema } from '@/lib/resets/plan/plan';
+import { reasonSchema } from '@/lib/resets/plan/request';
 import { CLUSTER_PATH, pagingQuery, type Endpoint } from './endpoint';
 
 const APPROVAL_PATH = `${CLUSTER_PATH}/plans/{id}/approval` as const;

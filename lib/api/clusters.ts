@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { pasteNotesSchema } from '@/lib/offsets/paste-notes';
-import { instantSchema, problemSchema } from '@/lib/offsets/values';
+import { pasteNotesSchema } from '@/lib/model/paste-notes';
+import { instantSchema, problemSchema } from '@/lib/model/values';
 import type { Endpoint } from './endpoint';
 
 const databaseHealthSchema = z.object({

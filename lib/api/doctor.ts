@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { instantSchema } from '@/lib/offsets/values';
+import { instantSchema } from '@/lib/model/values';
 import { CLUSTER_PATH, type Endpoint } from './endpoint';
 
 /** In the order in which a connection meets them. */

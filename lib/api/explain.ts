@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { groupSummarySchema } from '@/lib/offsets/assessment';
-import { groupViewSchema } from '@/lib/offsets/group-view';
-import { pasteNotesSchema } from '@/lib/offsets/paste-notes';
-import { instantSchema } from '@/lib/offsets/values';
+import { groupSummarySchema } from '@/lib/monitor/assessment';
+import { groupViewSchema } from '@/lib/monitor/views/group-view';
+import { pasteNotesSchema } from '@/lib/model/paste-notes';
+import { instantSchema } from '@/lib/model/values';
 import type { Endpoint } from './endpoint';
 
 export const explainPaste = {

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { groupSummarySchema } from '@/lib/offsets/assessment';
-import { findingSchema, SEVERITIES } from '@/lib/offsets/findings/finding';
-import { GROUP_FILTERS, GROUP_SORTS } from '@/lib/offsets/group-list';
-import { groupViewSchema } from '@/lib/offsets/group-view';
-import { instantSchema } from '@/lib/offsets/values';
+import { groupSummarySchema } from '@/lib/monitor/assessment';
+import { findingSchema, SEVERITIES } from '@/lib/monitor/findings/finding';
+import { GROUP_FILTERS, GROUP_SORTS } from '@/lib/monitor/views/group-list';
+import { groupViewSchema } from '@/lib/monitor/views/group-view';
+import { instantSchema } from '@/lib/model/values';
 import { CLUSTER_PATH, pagingQuery, type Endpoint } from './endpoint';
 
 export const listGroups = {

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '@/lib/limits';
-import { POSITIONS } from '@/lib/offsets/position';
-import { durationSchema, instantSchema, offsetSchema } from '@/lib/offsets/values';
+import { POSITIONS } from '@/lib/model/position';
+import { durationSchema, instantSchema, offsetSchema } from '@/lib/model/values';
 import { DAY_MS } from '@/lib/text/time';
 import { CLUSTER_PATH, type Endpoint, type ResponseOf } from './endpoint';
 

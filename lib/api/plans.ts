@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { auditEntrySchema, PLAN_STATUSES, planSchema } from '@/lib/offsets/plan/plan';
-import { planRequestSchema, reasonSchema } from '@/lib/offsets/plan/request';
-import { durationSchema } from '@/lib/offsets/values';
+import { auditEntrySchema, PLAN_STATUSES, planSchema } from '@/lib/resets/plan/plan';
+import { planRequestSchema, reasonSchema } from '@/lib/resets/plan/request';
+import { durationSchema } from '@/lib/model/values';
 import { CLUSTER_PATH, pagingQuery, type Endpoint } from './endpoint';
 
 const PLAN_PATH = `${CLUSTER_PATH}/plans/{id}` as const;

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { clientGuessSchema } from '@/lib/offsets/client-guess';
-import { profileChangeSchema, profileSchema } from '@/lib/offsets/profile';
-import { PROFILE_FIELDS } from '@/lib/offsets/profile-fields';
-import { POLICY_FILTERS, policyRowSchema } from '@/lib/offsets/profile-list';
-import { instantSchema } from '@/lib/offsets/values';
+import { clientGuessSchema } from '@/lib/model/client-guess';
+import { profileChangeSchema, profileSchema } from '@/lib/model/profile';
+import { PROFILE_FIELDS } from '@/lib/model/profile-fields';
+import { POLICY_FILTERS, policyRowSchema } from '@/lib/monitor/views/profile-list';
+import { instantSchema } from '@/lib/model/values';
 import { CLUSTER_PATH, pagingQuery, type Endpoint } from './endpoint';
 
 /** The most that Kafka's protocol can carry. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { checkSchema } from '@/lib/offsets/check';
-import { PROFILE_FIELDS } from '@/lib/offsets/profile-fields';
-import { instantSchema, problemSchema } from '@/lib/offsets/values';
+import { checkSchema } from '@/lib/monitor/views/check';
+import { PROFILE_FIELDS } from '@/lib/model/profile-fields';
+import { instantSchema, problemSchema } from '@/lib/model/values';
 import { CLUSTER_PATH, type Endpoint } from './endpoint';
 
 // These read Kafka afresh, as the command does on its own: a deploy gate must not pass on an old scan.

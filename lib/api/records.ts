@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { instantSchema, MAX_OFFSET, offsetSchema, problemSchema } from '@/lib/offsets/values';
+import { instantSchema, MAX_OFFSET, offsetSchema, problemSchema } from '@/lib/model/values';
 import { CLUSTER_PATH, pagingQuery, type Endpoint } from './endpoint';
 
 export const DIRECTIONS = ['forward', 'backward'] as const;

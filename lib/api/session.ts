@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { instantSchema } from '@/lib/offsets/values';
+import { instantSchema } from '@/lib/model/values';
 import type { Endpoint } from './endpoint';
 import { grantSchema } from './permissions';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { durationSchema } from '@/lib/offsets/values';
+import { durationSchema } from '@/lib/model/values';
 import { DAY_MS } from '@/lib/text/time';
 import { CLUSTER_PATH, type Endpoint } from './endpoint';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { durationSchema, instantSchema } from '@/lib/offsets/values';
+import { durationSchema, instantSchema } from '@/lib/model/values';
 import { DAY_MS } from '@/lib/text/time';
 import type { Endpoint } from './endpoint';
 import { grantInputSchema, grantSchema, toGrant } from './permissions';

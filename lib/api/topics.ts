@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { topicSummarySchema, topicViewSchema } from '@/lib/offsets/topic-view';
-import { instantSchema } from '@/lib/offsets/values';
+import { topicSummarySchema, topicViewSchema } from '@/lib/monitor/views/topic-view';
+import { instantSchema } from '@/lib/model/values';
 import { CLUSTER_PATH, pagingQuery, type Endpoint } from './endpoint';
 
 export const listTopics = {

@@ -1,6 +1,6 @@
-import { instantSchema } from '@/lib/offsets/values';
-import { whatIfSchema } from '@/lib/offsets/what-if';
-import { questionSchema } from '@/lib/offsets/what-if-scenarios';
+import { instantSchema } from '@/lib/model/values';
+import { whatIfSchema } from '@/lib/what-if/what-if';
+import { questionSchema } from '@/lib/what-if/scenarios';
 import { CLUSTER_PATH, type Endpoint } from './endpoint';
 
 export const getWhatIf = {

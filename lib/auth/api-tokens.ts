@@ -4,7 +4,7 @@ import type { Session } from '@/lib/api/session';
 import type { createToken, TokenInfo } from '@/lib/api/tokens';
 import { Failure } from '@/lib/errors';
 import type { Runtime } from '@/lib/runtime/runtime';
-import { TokenStore, type StoredToken } from '@/lib/store/tokens';
+import { TokenStore, type StoredToken } from './tokens-table';
 import { formatUtc, isoTime } from '@/lib/text/time';
 import { compare } from '@/lib/text/words';
 import { Mirror } from './mirror';

@@ -1,6 +1,6 @@
 import type { Session } from '@/lib/api/session';
 import type { Runtime } from '@/lib/runtime/runtime';
-import { SessionStore, type StoredSession } from '@/lib/store/sessions';
+import { SessionStore, type StoredSession } from './sessions-table';
 import { isoTime } from '@/lib/text/time';
 import { Mirror } from './mirror';
 import { hashSecret, randomSecret } from './secrets';

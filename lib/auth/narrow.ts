@@ -1,8 +1,8 @@
 import type { Health } from '@/lib/api/clusters';
 import { groupScope, may, mayEverywhere, type GroupScope, type Holder } from '@/lib/api/permissions';
-import type { Assessment } from '@/lib/offsets/assessment';
-import type { Finding } from '@/lib/offsets/findings/finding';
-import type { Problem } from '@/lib/offsets/snapshot';
+import type { Assessment } from '@/lib/monitor/assessment';
+import type { Finding } from '@/lib/monitor/findings/finding';
+import type { Problem } from '@/lib/model/snapshot';
 import type { Cluster } from '@/lib/runtime/cluster';
 import type { Runtime } from '@/lib/runtime/runtime';
 

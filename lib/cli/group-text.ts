@@ -1,6 +1,6 @@
-import { describeClocks } from '@/lib/offsets/findings/over-time/words';
-import type { Forecast } from '@/lib/offsets/forecast';
-import type { GroupView, PartitionView } from '@/lib/offsets/group-view';
+import { describeClocks } from '@/lib/monitor/findings/over-time/words';
+import type { Forecast } from '@/lib/model/forecast';
+import type { GroupView, PartitionView } from '@/lib/monitor/views/group-view';
 import { counted, formatCount } from '@/lib/text/words';
 import { table, type Cell } from './output';
 import { projectionTable } from './projection-text';

@@ -1,4 +1,4 @@
-import type { ProjectionState } from '@/lib/offsets/projections/state';
+import type { ProjectionState } from '@/lib/sources/projections/state';
 import { table } from './output';
 
 /** The rows of the offset table as they are stored, with a journal tag's backlog. */

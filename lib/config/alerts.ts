@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Failure } from '@/lib/errors';
-import { SEVERITIES } from '@/lib/offsets/findings/finding';
-import { durationSchema } from '@/lib/offsets/values';
+import { SEVERITIES } from '@/lib/monitor/findings/finding';
+import { durationSchema } from '@/lib/model/values';
 import { revealSecret, secretSchema, type Locate } from './secret';
 
 const receiverSchema = z.strictObject({

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { ALL, grantInputSchema, toGrant } from '@/lib/api/permissions';
 import { tokenGrantsSchema, tokenNameSchema } from '@/lib/api/tokens';
 import { Failure } from '@/lib/errors';
-import { durationSchema } from '@/lib/offsets/values';
+import { durationSchema } from '@/lib/model/values';
 import { Glob } from '@/lib/text/glob';
 import { DAY_MS, isoTime } from '@/lib/text/time';
 import { revealSecret, secretSchema, type Locate } from './secret';

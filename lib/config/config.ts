@@ -3,7 +3,7 @@ import { dirname, join, resolve } from 'node:path';
 import { LineCounter, parseDocument } from 'yaml';
 import type { z } from 'zod';
 import { Failure } from '@/lib/errors';
-import { readTextFile } from '@/lib/formats/text-file';
+import { readTextFile } from '@/lib/text-file';
 import type { ConnectionSettings } from '@/lib/kafka/cluster-client';
 import { resolveAlerts, type AlertSettings } from './alerts';
 import { checkAuth, resolveAuth, type AuthConfig } from './auth';

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { Failure } from '@/lib/errors';
-import { readClientProperties, type ClientProperties } from '@/lib/formats/client-properties';
-import type { KeyStore } from '@/lib/formats/key-store';
+import { readClientProperties, type ClientProperties } from './client-properties/client-properties';
+import type { KeyStore } from './client-properties/key-store';
 import type { ConnectionSettings } from '@/lib/kafka/cluster-client';
 import { awsRegionOf } from '@/lib/kafka/sasl/msk-iam';
-import { durationSchema } from '@/lib/offsets/values';
+import { durationSchema } from '@/lib/model/values';
 import { resolveSasl, saslSchema } from './connection-sasl';
 import { readPemFile, revealSecret, secretSchema, type Locate } from './secret';
 

@@ -1,7 +1,7 @@
 import { isAlias, isMap, isNode, isScalar, isSeq, type Document, type LineCounter } from 'yaml';
 import { z } from 'zod';
 import { Failure } from '@/lib/errors';
-import { LookAlikes } from '@/lib/offsets/look-alikes';
+import { LookAlikes } from '@/lib/model/look-alikes';
 import { listed } from '@/lib/text/words';
 import { configKeys } from './json-schema';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { mergeProfiles, type Profile } from '@/lib/offsets/profile';
-import { PROFILE_FIELDS } from '@/lib/offsets/profile-fields';
-import { durationSchema } from '@/lib/offsets/values';
+import { mergeProfiles, type Profile } from '@/lib/model/profile';
+import { PROFILE_FIELDS } from '@/lib/model/profile-fields';
+import { durationSchema } from '@/lib/model/values';
 
 /** One entry of a cluster's `profiles:`. */
 export interface ProfileEntry {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Failure } from '@/lib/errors';
-import { durationSchema } from '@/lib/offsets/values';
+import { durationSchema } from '@/lib/model/values';
 import { revealSecret, secretSchema, type Locate, type Secret } from './secret';
 
 const nameSchema = z.string().min(1).max(255);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Failure } from '@/lib/errors';
-import { durationSchema } from '@/lib/offsets/values';
+import { durationSchema } from '@/lib/model/values';
 import { revealSecret, secretSchema, type Locate } from './secret';
 
 const registrySchema = z

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Failure } from '@/lib/errors';
-import { parsePem, type KeyStore } from '@/lib/formats/key-store';
-import { readTextFile } from '@/lib/formats/text-file';
+import { parsePem, type KeyStore } from './client-properties/key-store';
+import { readTextFile } from '@/lib/text-file';
 
 /** Written in place, or as `{env: NAME}` or `{file: PATH}` so that the configuration can live in git. */
 export const secretSchema = z.union(

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { durationSchema } from '@/lib/offsets/values';
+import { durationSchema } from '@/lib/model/values';
 
 const periodSchema = durationSchema.refine((ms) => ms > 0, 'Expected more than 0');
 const amountSchema = z.int().nonnegative();

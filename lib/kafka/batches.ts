@@ -1,5 +1,5 @@
 import { append } from '@/lib/collections';
-import type { TopicPartition } from '@/lib/offsets/snapshot';
+import type { TopicPartition } from '@/lib/model/snapshot';
 import { Fault, kafkaFault, LEFT_OUT } from './faults';
 
 /** Sends the items in requests of a bounded size, all at once, and joins the answers in order. */

@@ -1,4 +1,4 @@
-import type { TopicPartition } from '@/lib/offsets/snapshot';
+import type { TopicPartition } from '@/lib/model/snapshot';
 import { zip } from './batches';
 import type { ClusterClient, ConnectionSettings, PartitionResult } from './cluster-client';
 import { readCommittedRecords } from './committed-records';

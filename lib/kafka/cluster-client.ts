@@ -1,4 +1,4 @@
-import type { Problem, Snapshot, TopicPartition } from '@/lib/offsets/snapshot';
+import type { Problem, Snapshot, TopicPartition } from '@/lib/model/snapshot';
 import type { TopicReader } from './topic-reader';
 
 export const PASSWORD_MECHANISMS = ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512'] as const;

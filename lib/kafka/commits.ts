@@ -1,4 +1,4 @@
-import type { BrokerState, GroupState } from '@/lib/offsets/snapshot';
+import type { BrokerState, GroupState } from '@/lib/model/snapshot';
 import { inChunks, mapAnswers, matchGroups, zip } from './batches';
 import type { Connection } from './connection';
 import { findCoordinators } from './coordinators';

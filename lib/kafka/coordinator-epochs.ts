@@ -1,4 +1,4 @@
-import { OFFSETS_TOPIC } from '@/lib/formats/offsets-topic';
+import { OFFSETS_TOPIC } from './offsets-topic';
 import type { ResponseOf } from './protocol/api';
 import type { Metadata } from './protocol/cluster-apis';
 

@@ -1,4 +1,4 @@
-import type { BrokerState } from '@/lib/offsets/snapshot';
+import type { BrokerState } from '@/lib/model/snapshot';
 import { inChunks, mapAnswers, matchGroups } from './batches';
 import { kafkaFault, type Fault } from './faults';
 import type { Operation } from './operation';

@@ -1,4 +1,4 @@
-import type { Problem } from '@/lib/offsets/snapshot';
+import type { Problem } from '@/lib/model/snapshot';
 
 /** Why one item, or one request, has no answer. Returned in place of a value, or thrown for a whole request. */
 export class Fault extends Error {

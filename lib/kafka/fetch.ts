@@ -1,4 +1,4 @@
-import type { TopicPartition } from '@/lib/offsets/snapshot';
+import type { TopicPartition } from '@/lib/model/snapshot';
 import { byTopic, matchPartitions, withoutRepeats } from './batches';
 import type { FetchBudget } from './cluster-client';
 import { Fault, kafkaFault } from './faults';

@@ -4,7 +4,7 @@ import {
   type GroupState,
   type GroupType,
   type Problem,
-} from '@/lib/offsets/snapshot';
+} from '@/lib/model/snapshot';
 import { pace } from '@/lib/pace';
 import { zip } from './batches';
 import { readCommits } from './commits';

@@ -1,4 +1,4 @@
-import type { BrokerState, TopicPartition } from '@/lib/offsets/snapshot';
+import type { BrokerState, TopicPartition } from '@/lib/model/snapshot';
 import { inChunks } from './batches';
 import type { Connection } from './connection';
 import { ERROR, Fault, kafkaFault } from './faults';

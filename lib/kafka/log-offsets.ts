@@ -1,4 +1,4 @@
-import type { Commit, TopicPartition } from '@/lib/offsets/snapshot';
+import type { Commit, TopicPartition } from '@/lib/model/snapshot';
 import { byTopic, mapAnswers, matchPartitions, withoutRepeats } from './batches';
 import type { OffsetAtTime } from './cluster-client';
 import type { Connection } from './connection';

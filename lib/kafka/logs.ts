@@ -1,4 +1,4 @@
-import type { PartitionLog, TopicPartition } from '@/lib/offsets/snapshot';
+import type { PartitionLog, TopicPartition } from '@/lib/model/snapshot';
 import { zip } from './batches';
 import { Fault } from './faults';
 import type { Leaders } from './leaders';

@@ -1,4 +1,4 @@
-import type { GroupState, GroupType, Member } from '@/lib/offsets/snapshot';
+import type { GroupState, GroupType, Member } from '@/lib/model/snapshot';
 import { inChunks, mapAnswers, matchGroups, zip } from './batches';
 import type { Connection } from './connection';
 import { ERROR, Fault, kafkaFault } from './faults';

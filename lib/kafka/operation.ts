@@ -1,5 +1,5 @@
 import { Failure } from '@/lib/errors';
-import type { BrokerState } from '@/lib/offsets/snapshot';
+import type { BrokerState } from '@/lib/model/snapshot';
 import { ConnectionLost, formatAddress, type Address, type Connection } from './connection';
 import { Fault } from './faults';
 import type { Pool } from './pool';

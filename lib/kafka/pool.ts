@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createSecureContext, type SecureContext } from 'node:tls';
 import { Failure, messageOf } from '@/lib/errors';
-import type { BrokerState } from '@/lib/offsets/snapshot';
+import type { BrokerState } from '@/lib/model/snapshot';
 import type { ConnectionSettings } from './cluster-client';
 import { CoordinatorEpochs } from './coordinator-epochs';
 import { Connection, formatAddress, type Address, type ConnectionLost, type Transport } from './connection';

@@ -1,4 +1,4 @@
-import { partitionName } from '@/lib/offsets/snapshot';
+import { partitionName } from '@/lib/model/snapshot';
 import { withoutRepeats, zip } from './batches';
 import type { FetchBudget, OffsetAtTime } from './cluster-client';
 import { ERROR, Fault, kafkaFault } from './faults';

@@ -1,4 +1,4 @@
-import type { BrokerSettings, BrokerState, Retention } from '@/lib/offsets/snapshot';
+import type { BrokerSettings, BrokerState, Retention } from '@/lib/model/snapshot';
 import { inChunks } from './batches';
 import type { Connection } from './connection';
 import { asFault, kafkaFault } from './faults';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { append } from '@/lib/collections';
-import type { BrokerState } from '@/lib/offsets/snapshot';
+import type { BrokerState } from '@/lib/model/snapshot';
 import { zip } from './batches';
 import { asFault, Fault } from './faults';
 import type { Operation } from './operation';

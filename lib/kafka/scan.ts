@@ -1,7 +1,7 @@
 import { Failure } from '@/lib/errors';
-import { OFFSETS_TOPIC } from '@/lib/formats/offsets-topic';
-import { committedTopics } from '@/lib/offsets/ordinary';
-import type { BrokerState, GroupState, Problem, Snapshot, TopicState } from '@/lib/offsets/snapshot';
+import { OFFSETS_TOPIC } from './offsets-topic';
+import { committedTopics } from '@/lib/monitor/ordinary';
+import type { BrokerState, GroupState, Problem, Snapshot, TopicState } from '@/lib/model/snapshot';
 import { pace } from '@/lib/pace';
 import type { ScanScope } from './cluster-client';
 import { asFault } from './faults';

@@ -1,5 +1,5 @@
 // Commits and logs are read one after the other, so what looks out of range gets a second reading.
-import { committedTopics, ordinaryTopics } from '@/lib/offsets/ordinary';
+import { committedTopics, ordinaryTopics } from '@/lib/monitor/ordinary';
 import {
   partitionName,
   type BrokerState,
@@ -8,7 +8,7 @@ import {
   type PartitionLog,
   type Snapshot,
   type TopicPartition,
-} from '@/lib/offsets/snapshot';
+} from '@/lib/model/snapshot';
 import { pace } from '@/lib/pace';
 import { zip } from './batches';
 import { readCommitsAgain } from './commits';

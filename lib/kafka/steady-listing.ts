@@ -1,5 +1,5 @@
-import { OFFSETS_TOPIC } from '@/lib/formats/offsets-topic';
-import type { Problem } from '@/lib/offsets/snapshot';
+import { OFFSETS_TOPIC } from './offsets-topic';
+import type { Problem } from '@/lib/model/snapshot';
 import { coordinatorEpochOf } from './coordinator-epochs';
 import { listGroups, type GroupLead } from './groups';
 import type { ClusterMetadata, Operation } from './operation';

@@ -1,5 +1,5 @@
 import { Failure } from '@/lib/errors';
-import type { PartitionLog, Problem } from '@/lib/offsets/snapshot';
+import type { PartitionLog, Problem } from '@/lib/model/snapshot';
 import { zip } from './batches';
 import { Fault, LEFT_OUT } from './faults';
 import { batchesOf, fetchBatches, unreadableRecords, type Fetched } from './fetch';

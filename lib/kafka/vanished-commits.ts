@@ -1,4 +1,4 @@
-import { partitionName, type BrokerState, type Commit, type GroupState } from '@/lib/offsets/snapshot';
+import { partitionName, type BrokerState, type Commit, type GroupState } from '@/lib/model/snapshot';
 import { readCommitsAgain } from './commits';
 import type { Logs } from './logs';
 

@@ -1,5 +1,5 @@
 import { Failure } from '@/lib/errors';
-import type { BrokerState, TopicPartition } from '@/lib/offsets/snapshot';
+import type { BrokerState, TopicPartition } from '@/lib/model/snapshot';
 import { byTopic, mapAnswers, matchGroups, matchPartitions, zip } from './batches';
 import type { NewCommit, Rejection, WriteResult } from './cluster-client';
 import { findCoordinators } from './coordinators';

@@ -1,7 +1,7 @@
 import type { Health } from '@/lib/api/clusters';
-import type { Assessment } from '@/lib/offsets/assessment';
+import type { Assessment } from '@/lib/monitor/assessment';
 import type { Runtime } from '@/lib/runtime/runtime';
-import { AlertStore } from '@/lib/store/alerts';
+import { AlertStore } from '@/lib/alerts/table';
 import { acrossClusters, type Family, type Sample } from './exposition';
 import { KAFKA_EXPORTER } from './kafka-exporter';
 import { LAG_EXPORTER } from './lag-exporter';

@@ -1,5 +1,5 @@
-import type { Assessment } from '@/lib/offsets/assessment';
-import type { PartitionRow } from '@/lib/offsets/position';
+import type { Assessment } from '@/lib/monitor/assessment';
+import type { PartitionRow } from '@/lib/model/position';
 import { gauge, type Gauge, type Sample } from './exposition';
 import {
   byTopic,

@@ -1,7 +1,7 @@
-import type { Assessment } from '@/lib/offsets/assessment';
-import { holdersOf } from '@/lib/offsets/group-view';
-import type { PartitionRow } from '@/lib/offsets/position';
-import { partitionName } from '@/lib/offsets/snapshot';
+import type { Assessment } from '@/lib/monitor/assessment';
+import { holdersOf } from '@/lib/monitor/views/group-view';
+import type { PartitionRow } from '@/lib/model/position';
+import { partitionName } from '@/lib/model/snapshot';
 import { gauge, type Gauge } from './exposition';
 import { byTopic, committed, distanceToEnd, groupRows, perPartition, wholeSum, type Reading } from './walks';
 

@@ -1,5 +1,5 @@
 import type { Health } from '@/lib/api/clusters';
-import type { Assessment, GroupSummary } from '@/lib/offsets/assessment';
+import type { Assessment, GroupSummary } from '@/lib/monitor/assessment';
 import { gauge, type Gauge, type Labels, type Sample } from './exposition';
 
 function epochSeconds(instant: string | null | undefined): number | null {

@@ -1,6 +1,6 @@
-import type { Assessment } from '@/lib/offsets/assessment';
-import { tagsOf, type Tag } from '@/lib/offsets/projections/state';
-import { waitedMs } from '@/lib/offsets/projections/totals';
+import type { Assessment } from '@/lib/monitor/assessment';
+import { tagsOf, type Tag } from '@/lib/sources/projections/state';
+import { waitedMs } from '@/lib/sources/projections/totals';
 import { gauge, type Gauge, type Sample } from './exposition';
 
 function perTag(value: (tag: Tag, now: number) => Sample[1]): Gauge<Assessment>['samples'] {

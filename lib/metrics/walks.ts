@@ -1,8 +1,8 @@
 import { groupBy } from '@/lib/collections';
-import type { Assessment } from '@/lib/offsets/assessment';
-import type { PartitionRow } from '@/lib/offsets/position';
-import { partitionRows } from '@/lib/offsets/rows';
-import type { GroupState, PartitionLog } from '@/lib/offsets/snapshot';
+import type { Assessment } from '@/lib/monitor/assessment';
+import type { PartitionRow } from '@/lib/model/position';
+import { partitionRows } from '@/lib/model/rows';
+import type { GroupState, PartitionLog } from '@/lib/model/snapshot';
 import type { Sample } from './exposition';
 
 /** `none` where the broker said that there is no commit; null where we do not know. */

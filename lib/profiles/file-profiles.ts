@@ -1,5 +1,5 @@
 import type { ProfileEntry } from '@/lib/config/profiles';
-import { mergeProfiles, UNDECLARED, type Profile } from '@/lib/offsets/profile';
+import { mergeProfiles, UNDECLARED, type Profile } from '@/lib/model/profile';
 import { Glob } from '@/lib/text/glob';
 
 const MOST_GROUPS_REMEMBERED = 100_000;

@@ -1,8 +1,8 @@
 import type { GroupProfile } from '@/lib/api/profiles';
-import { mergeProfiles, UNDECLARED, type Profile } from '@/lib/offsets/profile';
-import { guessFor } from '@/lib/offsets/profile-list';
+import { mergeProfiles, UNDECLARED, type Profile } from '@/lib/model/profile';
+import { guessFor } from '@/lib/monitor/views/profile-list';
 import { requireLive, type Cluster } from '@/lib/runtime/cluster';
-import { ProfileStore, type ProfileEdit } from '@/lib/store/profiles';
+import { ProfileStore, type ProfileEdit } from './table';
 import type { Store } from '@/lib/store/store';
 import { clusterKey } from '@/lib/store/cluster-key';
 import { FileProfiles } from './file-profiles';

@@ -1,5 +1,5 @@
-import type { Knowledge } from '@/lib/offsets/knowledge';
-import { logOf, partitionName, type Snapshot } from '@/lib/offsets/snapshot';
+import type { Knowledge } from '@/lib/model/knowledge';
+import { logOf, partitionName, type Snapshot } from '@/lib/model/snapshot';
 
 interface Open {
   lastStable: bigint;

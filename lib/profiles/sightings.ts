@@ -1,8 +1,8 @@
-import type { Assessment } from '@/lib/offsets/assessment';
-import { guessClient } from '@/lib/offsets/client-guess';
-import type { Snapshot } from '@/lib/offsets/snapshot';
-import { savedSightings } from '@/lib/store/last-seen';
-import { SightingStore, type StoredSighting } from '@/lib/store/profiles-sightings';
+import type { Assessment } from '@/lib/monitor/assessment';
+import { guessClient } from '@/lib/model/client-guess';
+import type { Snapshot } from '@/lib/model/snapshot';
+import { savedSightings } from './last-seen';
+import { SightingStore, type StoredSighting } from './sightings-table';
 import type { Store } from '@/lib/store/store';
 import { clusterKey } from '@/lib/store/cluster-key';
 import { DAY_MS } from '@/lib/text/time';

@@ -1,5 +1,5 @@
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
-import type { Snapshot, TopicState } from '@/lib/offsets/snapshot';
+import type { Snapshot, TopicState } from '@/lib/model/snapshot';
 
 /** From a `by_duration` policy's milliseconds to the topics that are read under it. */
 export type Durations = ReadonlyMap<number, ReadonlySet<string>>;

@@ -1,7 +1,7 @@
 import type { RecordPage, RecordQuery } from '@/lib/api/records';
 import type { RegistrySettings } from '@/lib/config/records';
 import { Failure } from '@/lib/errors';
-import type { Plan } from '@/lib/offsets/plan/plan';
+import type { Plan } from '@/lib/resets/plan/plan';
 import type { Cluster, LiveCluster } from '@/lib/runtime/cluster';
 import { readPage } from './page';
 import { SchemaRegistry } from './registry';

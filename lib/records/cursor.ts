@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { DIRECTIONS, ISOLATIONS, type Direction, type Isolation } from '@/lib/api/records';
 import { Failure } from '@/lib/errors';
 import { LIMITS } from '@/lib/limits';
-import { MAX_OFFSET, offsetSchema } from '@/lib/offsets/values';
+import { MAX_OFFSET, offsetSchema } from '@/lib/model/values';
 import { toJson } from '@/lib/text/escapes';
 import { FIRST_ISSUE } from '@/lib/text/issues';
 import { counted, formatCount } from '@/lib/text/words';

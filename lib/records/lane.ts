@@ -1,6 +1,6 @@
 import type { Gone, Isolation } from '@/lib/api/records';
 import type { Chunk, TopicReader, WholeRecord } from '@/lib/kafka/topic-reader';
-import type { PartitionLog, Problem } from '@/lib/offsets/snapshot';
+import type { PartitionLog, Problem } from '@/lib/model/snapshot';
 import { formatCount } from '@/lib/text/words';
 import type { Cursor, Place } from './cursor';
 

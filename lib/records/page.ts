@@ -1,7 +1,7 @@
 import type { Direction, Note, RecordPage, RecordQuery } from '@/lib/api/records';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
 import { failureOf, type TopicReader, type WholeRecord } from '@/lib/kafka/topic-reader';
-import { partitionName } from '@/lib/offsets/snapshot';
+import { partitionName } from '@/lib/model/snapshot';
 import { compare, counted, formatCount, listed } from '@/lib/text/words';
 import { decodeCursor, encodeCursor, type Cursor, type Place } from './cursor';
 import { Lane, readableEnd } from './lane';

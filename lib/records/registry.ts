@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { RegistrySettings } from '@/lib/config/records';
 import { messageOf } from '@/lib/errors';
-import { avroDecoder } from '@/lib/formats/avro';
-import { protobufDecoder } from '@/lib/formats/protobuf';
+import { avroDecoder } from './formats/avro';
+import { protobufDecoder } from './formats/protobuf';
 import { toJson } from '@/lib/text/escapes';
 
 const MOST_CACHED = 1000;

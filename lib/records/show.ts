@@ -1,7 +1,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import type { ContentInfo, ShownRecord } from '@/lib/api/records';
 import { messageOf } from '@/lib/errors';
-import { isText, recordTime } from '@/lib/formats/record-lines';
+import { isText, recordTime } from './formats/lines';
 import type { WholeRecord } from '@/lib/kafka/topic-reader';
 import { LIMITS, megabytes } from '@/lib/limits';
 import type { Lookup, SchemaRegistry } from './registry';

@@ -1,10 +1,10 @@
 import { Failure } from '@/lib/errors';
 import type { Isolation, OffsetRange } from '@/lib/api/records';
-import { recordLine } from '@/lib/formats/record-lines';
+import { recordLine } from './formats/lines';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
 import { failureOf, type TopicReader, type WholeRecord } from '@/lib/kafka/topic-reader';
-import type { Plan } from '@/lib/offsets/plan/plan';
-import { partitionName, type Problem } from '@/lib/offsets/snapshot';
+import type { Plan } from '@/lib/resets/plan/plan';
+import { partitionName, type Problem } from '@/lib/model/snapshot';
 import { toJson } from '@/lib/text/escapes';
 import { Lane, readableEnd } from './lane';
 import { takeTurns } from './turns';

@@ -1,9 +1,9 @@
 import type { Note, OffsetRange, RecordQuery } from '@/lib/api/records';
 import { Failure } from '@/lib/errors';
-import { parseInstant } from '@/lib/formats/instant';
+import { parseInstant } from '@/lib/text/instant';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
 import { failureOf, type TopicReader } from '@/lib/kafka/topic-reader';
-import type { Problem } from '@/lib/offsets/snapshot';
+import type { Problem } from '@/lib/model/snapshot';
 import { counted, listed } from '@/lib/text/words';
 import { badCursor, type Cursor, type Place } from './cursor';
 import { readableEnd } from './lane';

@@ -1,8 +1,8 @@
 import { may, refusalOf, type Action, type Holder } from '@/lib/api/permissions';
 import { isPerson, type Session } from '@/lib/api/session';
 import { Failure } from '@/lib/errors';
-import { approvalText, isOpen } from '@/lib/offsets/plan/approval';
-import { sourceOf, type AuditEntry, type Plan, type PlanSource } from '@/lib/offsets/plan/plan';
+import { approvalText, isOpen } from './plan/approval';
+import { sourceOf, type AuditEntry, type Plan, type PlanSource } from './plan/plan';
 import type { Cluster } from '@/lib/runtime/cluster';
 import { bar, isOwn } from './approvals';
 import { findPlan, type Actor, type Desk } from './desk';

@@ -1,22 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '@/lib/errors';
-import { approvalChecks, isUnwritten } from '@/lib/offsets/plan/approval';
-import { failed, pending, warning, withChecks } from '@/lib/offsets/plan/checks';
-import { HAS_MEMBERS } from '@/lib/offsets/plan/group-checks';
-import { OLD_GROUP_REMAINS, type Check, type Plan } from '@/lib/offsets/plan/plan';
-import type { PlanRecord } from '@/lib/offsets/plan/record';
-import { badRequest } from '@/lib/offsets/plan/scope';
-import { planRequestSchema } from '@/lib/offsets/plan/request';
-import {
-  consentChecks,
-  needsApproval,
-  passesOnStopping,
-  permissionChecks,
-  review,
-} from '@/lib/offsets/plan/review';
-import { prunePreviews, savePlan } from '@/lib/store/plans';
-import { groupKeyOf, type GroupPlace } from '@/lib/store/plans-keys';
+import { approvalChecks, isUnwritten } from './plan/approval';
+import { failed, pending, warning, withChecks } from './plan/checks';
+import { HAS_MEMBERS } from './plan/group-checks';
+import { OLD_GROUP_REMAINS, type Check, type Plan } from './plan/plan';
+import type { PlanRecord } from './plan/record';
+import { badRequest } from './plan/scope';
+import { planRequestSchema } from './plan/request';
+import { consentChecks, needsApproval, passesOnStopping, permissionChecks, review } from './plan/review';
+import { prunePreviews, savePlan } from './tables/plans';
+import { groupKeyOf, type GroupPlace } from './tables/keys';
 import { DAY_MS, formatUtc, isoTime } from '@/lib/text/time';
 import { circumstancesOf } from './circumstances';
 import { readFor, recordOf, rulesOf, type Desk } from './desk';

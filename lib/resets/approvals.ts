@@ -1,11 +1,11 @@
 import { samePerson } from '@/lib/api/session';
 import { Failure } from '@/lib/errors';
-import { approvalText, isOpen, isUnwritten, pinned } from '@/lib/offsets/plan/approval';
-import type { Approval, Plan } from '@/lib/offsets/plan/plan';
-import type { PlanRecord } from '@/lib/offsets/plan/record';
-import { needsApproval, review } from '@/lib/offsets/plan/review';
+import { approvalText, isOpen, isUnwritten, pinned } from './plan/approval';
+import type { Approval, Plan } from './plan/plan';
+import type { PlanRecord } from './plan/record';
+import { needsApproval, review } from './plan/review';
 import { requireLive } from '@/lib/runtime/cluster';
-import { groupKeyOf } from '@/lib/store/plans-keys';
+import { groupKeyOf } from './tables/keys';
 import { formatUtc, isoTime } from '@/lib/text/time';
 import { LOCK_PATIENCE_MS, withVerdict } from './apply';
 import { circumstancesOf } from './circumstances';

@@ -1,11 +1,11 @@
 import { stringify } from 'csv-stringify/sync';
 import { allPages } from '@/lib/api/pages';
 import type { AuditQuery } from '@/lib/api/plans';
-import { parseInstant } from '@/lib/formats/instant';
+import { parseInstant } from '@/lib/text/instant';
 import { LIMITS } from '@/lib/limits';
-import type { AuditEntry, Change } from '@/lib/offsets/plan/plan';
-import { loadPlan } from '@/lib/store/plans';
-import { listAttempts, type AuditFilter } from '@/lib/store/plans-audit';
+import type { AuditEntry, Change } from './plan/plan';
+import { loadPlan } from './tables/plans';
+import { listAttempts, type AuditFilter } from './tables/audit';
 import type { Store } from '@/lib/store/store';
 import { printable, toJson } from '@/lib/text/escapes';
 import { isoTime } from '@/lib/text/time';

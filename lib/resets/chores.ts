@@ -1,11 +1,11 @@
 import { Failure } from '@/lib/errors';
-import { failed } from '@/lib/offsets/plan/checks';
-import { relevantMoves } from '@/lib/offsets/plan/group-checks';
-import type { Check, Plan } from '@/lib/offsets/plan/plan';
-import { baselineOf, type PlanRecord, type Reading } from '@/lib/offsets/plan/record';
-import { consentChecks, review } from '@/lib/offsets/plan/review';
-import { choresOf, type DueChore } from '@/lib/store/plans';
-import { clusterKeyOf, groupKeyOf } from '@/lib/store/plans-keys';
+import { failed } from './plan/checks';
+import { relevantMoves } from './plan/group-checks';
+import type { Check, Plan } from './plan/plan';
+import { baselineOf, type PlanRecord, type Reading } from './plan/record';
+import { consentChecks, review } from './plan/review';
+import { choresOf, type DueChore } from './tables/plans';
+import { clusterKeyOf, groupKeyOf } from './tables/keys';
 import { toJson } from '@/lib/text/escapes';
 import { formatUtc, isoTime } from '@/lib/text/time';
 import { listed } from '@/lib/text/words';

@@ -1,15 +1,15 @@
 import { Failure } from '@/lib/errors';
 import type { ScanScope } from '@/lib/kafka/cluster-client';
-import { asOf } from '@/lib/offsets/plan/approval';
-import type { Plan } from '@/lib/offsets/plan/plan';
-import { readingOf, type PlanRecord, type Reading } from '@/lib/offsets/plan/record';
-import type { Rules } from '@/lib/offsets/plan/review';
-import { keepsCommits } from '@/lib/offsets/rows';
-import { withTagsAsLogs } from '@/lib/offsets/projections/plans';
+import { asOf } from './plan/approval';
+import type { Plan } from './plan/plan';
+import { readingOf, type PlanRecord, type Reading } from './plan/record';
+import type { Rules } from './plan/review';
+import { keepsCommits } from '@/lib/model/rows';
+import { withTagsAsLogs } from '@/lib/sources/projections/reset-rules';
 import { Glob } from '@/lib/text/glob';
 import { requireLive, type Cluster } from '@/lib/runtime/cluster';
 import type { Runtime } from '@/lib/runtime/runtime';
-import { loadPlan } from '@/lib/store/plans';
+import { loadPlan } from './tables/plans';
 import { assertNotMissingProjection } from './projections';
 
 /** Where plans are made and applied. The server and the command differ in nothing else. */

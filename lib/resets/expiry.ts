@@ -1,9 +1,9 @@
-import { CommitLog } from '@/lib/clocks/commit-log';
+import { CommitLog } from '@/lib/monitor/clocks/commit-log';
 import { Failure } from '@/lib/errors';
-import { OFFSETS_TOPIC } from '@/lib/formats/offsets-topic';
+import { OFFSETS_TOPIC } from '@/lib/kafka/offsets-topic';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
-import { countsFrom } from '@/lib/offsets/clocks/expiry';
-import type { Reading } from '@/lib/offsets/plan/record';
+import { countsFrom } from '@/lib/monitor/clocks/expiry';
+import type { Reading } from './plan/record';
 import type { Cluster, LiveCluster } from '@/lib/runtime/cluster';
 
 /** A command reads `__consumer_offsets` once for all its plans. Reads of one log must not overlap. */

@@ -3,10 +3,10 @@ import { existsSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, messageOf } from '@/lib/errors';
-import type { PlanRecord } from '@/lib/offsets/plan/record';
+import type { PlanRecord } from './plan/record';
 import { StoreFailure } from '@/lib/store/failure';
-import { savePlan } from '@/lib/store/plans';
-import { dropLease, renewLease, takeLease, type Lease } from '@/lib/store/plans-locks';
+import { savePlan } from './tables/plans';
+import { dropLease, renewLease, takeLease, type Lease } from './tables/locks';
 import type { Store } from '@/lib/store/store';
 import { isoTime } from '@/lib/text/time';
 

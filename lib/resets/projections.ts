@@ -1,14 +1,14 @@
 import { Failure } from '@/lib/errors';
-import { clamp } from '@/lib/offsets/plan/changes';
-import type { Plan } from '@/lib/offsets/plan/plan';
-import type { Answers } from '@/lib/offsets/plan/read-back';
-import type { Reading } from '@/lib/offsets/plan/record';
-import type { Found } from '@/lib/offsets/plan/targets';
-import { tagsOf, type ProjectionState } from '@/lib/offsets/projections/state';
-import { partitionName, type TopicPartition } from '@/lib/offsets/snapshot';
-import { Journal } from '@/lib/projections/journal';
-import type { ProjectionStore } from '@/lib/projections/store';
-import { swapRows, type Swap } from '@/lib/projections/swap';
+import { clamp } from './plan/changes';
+import type { Plan } from './plan/plan';
+import type { Answers } from './plan/read-back';
+import type { Reading } from './plan/record';
+import type { Found } from './plan/targets';
+import { tagsOf, type ProjectionState } from '@/lib/sources/projections/state';
+import { partitionName, type TopicPartition } from '@/lib/model/snapshot';
+import { Journal } from '@/lib/sources/projections/sql/journal';
+import type { ProjectionStore } from '@/lib/sources/projections/sql/store';
+import { swapRows, type Swap } from '@/lib/sources/projections/sql/swap';
 import { requireLive, type Cluster } from '@/lib/runtime/cluster';
 
 function storeOf(cluster: Cluster, { store }: ProjectionState): ProjectionStore {

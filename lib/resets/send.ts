@@ -1,7 +1,7 @@
 import { Failure } from '@/lib/errors';
 import type { ClusterClient, Rejection, WriteResult } from '@/lib/kafka/cluster-client';
-import type { Change, Plan } from '@/lib/offsets/plan/plan';
-import { partitionName } from '@/lib/offsets/snapshot';
+import type { Change, Plan } from './plan/plan';
+import { partitionName } from '@/lib/model/snapshot';
 
 /** A coordinator appends a request as one batch, which may not pass 1 MB by default. */
 const BATCH_BYTES = 900_000;

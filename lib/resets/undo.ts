@@ -1,8 +1,8 @@
 import { Failure } from '@/lib/errors';
-import type { PlanRecord } from '@/lib/offsets/plan/record';
-import { resolveUndo } from '@/lib/offsets/plan/undo';
-import { partitionsWords } from '@/lib/offsets/plan/words';
-import { groupKeyOf } from '@/lib/store/plans-keys';
+import type { PlanRecord } from './plan/record';
+import { resolveUndo } from './plan/undo';
+import { partitionsWords } from './plan/words';
+import { groupKeyOf } from './tables/keys';
 import { LOCK_PATIENCE_MS } from './apply';
 import { readFor, recordOf, type Actor, type Desk } from './desk';
 import { withGroupLock } from './lock';

@@ -1,8 +1,8 @@
 import { Failure, messageOf } from '@/lib/errors';
 import type { Stop } from '@/lib/runtime/background';
 import type { Runtime } from '@/lib/runtime/runtime';
-import { choresOf, type DueChore } from '@/lib/store/plans';
-import { clusterKeyOf } from '@/lib/store/plans-keys';
+import { choresOf, type DueChore } from './tables/plans';
+import { clusterKeyOf } from './tables/keys';
 import { attend } from './chores';
 import type { Desk } from './desk';
 

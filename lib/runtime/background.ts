@@ -1,5 +1,5 @@
 import { startAlerting } from '@/lib/alerts/alerting';
-import { startRecording } from '@/lib/history/recording';
+import { startRecording } from '@/lib/monitor/history/recording';
 import { rememberGroups } from '@/lib/profiles/sightings';
 import { startPlanWorker } from '@/lib/resets/worker';
 import type { Runtime } from './runtime';

@@ -1,17 +1,17 @@
 import { createHash } from 'node:crypto';
-import { glancingReader, watchingReader } from '@/lib/clocks/readers';
-import { Collector, type Surroundings } from '@/lib/collector/collector';
-import { liveReader, recordedReader, type ClusterReader } from '@/lib/collector/reader';
+import { glancingReader, watchingReader } from '@/lib/monitor/clocks/readers';
+import { Collector, type Surroundings } from '@/lib/monitor/collector';
+import { liveReader, recordedReader, type ClusterReader } from '@/lib/monitor/reader';
 import type { ClusterConfig } from '@/lib/config/config';
 import { Failure } from '@/lib/errors';
-import type { Recording } from '@/lib/formats/snapshot-file';
-import { holdingReader } from '@/lib/holds/holds';
+import type { Recording } from '@/lib/recordings/snapshot-file';
+import { holdingReader } from '@/lib/monitor/silences/apply';
 import { createClusterClient } from '@/lib/kafka/client';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
 import { FileProfiles } from '@/lib/profiles/file-profiles';
-import { NO_KAFKA, withProjections } from '@/lib/projections/client';
-import { ProjectionStore } from '@/lib/projections/store';
-import { SharedCollector } from '@/lib/replicas/shared-collector';
+import { NO_KAFKA, withProjections } from '@/lib/sources/projections/sql/client';
+import { ProjectionStore } from '@/lib/sources/projections/sql/store';
+import { SharedCollector } from '@/lib/monitor/replicas/shared-collector';
 import { DutyLock, type LockSettings } from '@/lib/store/postgres-lock';
 import type { Store } from '@/lib/store/store';
 

@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { durationSchema } from '@/lib/offsets/values';
+import { durationSchema } from '@/lib/model/values';
 import { MOVING, SIZES, type Moving, type Size } from './cluster/layout';
 import { PARTS, type Part } from './run';
 

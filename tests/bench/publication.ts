@@ -1,10 +1,10 @@
 // What it costs to pass one assessment between replicas: `npx tsx tests/bench/publication.ts`.
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { assess } from '../../lib/offsets/assessment';
-import { knowledgeOf } from '../../lib/offsets/knowledge';
-import { UNDECLARED } from '../../lib/offsets/profile';
-import { packAssessment, unpackAssessment } from '../../lib/replicas/publication';
+import { assess } from '../../lib/monitor/assessment';
+import { knowledgeOf } from '../../lib/model/knowledge';
+import { UNDECLARED } from '../../lib/model/profile';
+import { packAssessment, unpackAssessment } from '../../lib/monitor/replicas/publication';
 import { aGroup, aSnapshot, aTopic } from '../support/snapshots';
 
 const [GROUPS, TOPICS, PARTITIONS, END] = [10_000, 200, 100, 1e9];

@@ -2,7 +2,7 @@
 import { afterAll, beforeAll, describe, it } from 'vitest';
 import { getGroup, listFindings } from '@/lib/api/groups';
 import { applyPlan, createPlan } from '@/lib/api/plans';
-import type { ExpiryDue } from '@/lib/offsets/clocks/clocks';
+import type { ExpiryDue } from '@/lib/monitor/clocks/clocks';
 import { startKafka, type KafkaCluster } from '../../dev/kafka/cluster';
 import { JavaConsumers } from '../support/consumers/java';
 import { eventually, KafkaFixture } from '../support/kafka';

@@ -1,7 +1,7 @@
 // On a broker of their own, which has ACLs and no other test's groups to share the budget with.
 import { afterAll, beforeAll, describe, it } from 'vitest';
 import { getGroup, listFindings } from '@/lib/api/groups';
-import type { GroupView } from '@/lib/offsets/group-view';
+import type { GroupView } from '@/lib/monitor/views/group-view';
 import { JavaConsumers } from '../support/consumers/java';
 import { eventually, KafkaFixture } from '../support/kafka';
 import { startSecuredKafka, type SecuredKafka } from '../support/kafka-secured';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { cancelPlan, listAudit, undoPlan } from '../../lib/api/plans';
-import type { Plan } from '../../lib/offsets/plan/plan';
-import type { PlanRequestInput } from '../../lib/offsets/plan/request';
+import type { Plan } from '../../lib/resets/plan/plan';
+import type { PlanRequestInput } from '../../lib/resets/plan/request';
 import { JavaConsumers } from '../support/consumers/java';
 import { eventually, KafkaFixture, uniqueName } from '../support/kafka';
 import { configFile, startServer, type TestServer } from '../support/offsetscope';

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import { afterAll, beforeEach, expect, inject, it, onTestFinished } from 'vitest';
-import { logOf } from '@/lib/offsets/snapshot';
+import { logOf } from '@/lib/model/snapshot';
 import { eventually, KafkaFixture, uniqueName } from '../support/kafka';
 import { connect } from '../support/kafka-client';
 import { API, startProxy } from '../support/kafka-proxy';

@@ -3,7 +3,7 @@ import kafkajs from 'kafkajs';
 import { afterAll, expect, inject, it } from 'vitest';
 import { kafkaClasspath } from '@/dev/kafka/jars';
 import { QUICK_JVM } from '@/dev/kafka/tools';
-import type { GroupState } from '@/lib/offsets/snapshot';
+import type { GroupState } from '@/lib/model/snapshot';
 import { eventually, KafkaFixture, uniqueName } from '../support/kafka';
 import { connect } from '../support/kafka-client';
 

@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, inject, it } from 'vitest';
-import { logOf } from '@/lib/offsets/snapshot';
+import { logOf } from '@/lib/model/snapshot';
 import { KafkaFixture, uniqueName } from '../support/kafka';
 import { connect } from '../support/kafka-client';
 import { startProxy } from '../support/kafka-proxy';

@@ -4,7 +4,7 @@ import { listRecords } from '@/lib/api/records';
 import { createClusterClient } from '@/lib/kafka/client';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
 import { KafkajsConnection } from '@/lib/kafka/kafkajs';
-import type { Snapshot } from '@/lib/offsets/snapshot';
+import type { Snapshot } from '@/lib/model/snapshot';
 import { readPage } from '@/lib/records/page';
 import { eventually, KafkaFixture } from '../support/kafka';
 import { connect } from '../support/kafka-client';

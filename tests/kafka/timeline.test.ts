@@ -1,6 +1,6 @@
 import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
 import { apiUrl } from '@/lib/api/call';
-import { placeHold } from '@/lib/api/holds';
+import { placeHold } from '@/lib/api/silences';
 import { applyPlan, createPlan } from '@/lib/api/plans';
 import { getTimeline } from '@/lib/api/timeline';
 import { KafkaFixture, uniqueName } from '@/tests/support/kafka';

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { StoreMonitor } from '@/lib/store/monitor';
 import { postgresStore } from '@/lib/store/postgres';
 import { DutyLock } from '@/lib/store/postgres-lock';
-import { Board } from '@/lib/store/replicas';
+import { Board } from '@/lib/monitor/replicas/table';
 import { openStore } from '@/lib/store/store';
 import { startPostgres } from '@/tests/support/projection-databases';
 

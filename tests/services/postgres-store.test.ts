@@ -5,7 +5,7 @@ import { ALL_MIGRATIONS, appliedMigrations, applyMigrations, tableNames } from '
 import { StoreMonitor } from '@/lib/store/monitor';
 import { postgresStore } from '@/lib/store/postgres';
 import { DutyLock } from '@/lib/store/postgres-lock';
-import { Board } from '@/lib/store/replicas';
+import { Board } from '@/lib/monitor/replicas/table';
 import { sqliteStore } from '@/lib/store/sqlite';
 import { openStore, sqliteFileIn, type Store } from '@/lib/store/store';
 import { runCli, scratchDir } from '@/tests/support/offsetscope';

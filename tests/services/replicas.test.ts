@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vitest';
 import { getGroup } from '@/lib/api/groups';
-import { placeHold } from '@/lib/api/holds';
+import { placeHold } from '@/lib/api/silences';
 import { listAudit } from '@/lib/api/plans';
 import { saveProfile } from '@/lib/api/profiles';
 import { KafkaFixture } from '@/tests/support/kafka';

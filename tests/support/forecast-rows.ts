@@ -1,6 +1,6 @@
-import { UNDECLARED, type Profile } from '../../lib/offsets/profile';
-import { partitionRows } from '../../lib/offsets/rows';
-import type { Commit, PartitionLog } from '../../lib/offsets/snapshot';
+import { UNDECLARED, type Profile } from '../../lib/model/profile';
+import { partitionRows } from '../../lib/model/rows';
+import type { Commit, PartitionLog } from '../../lib/model/snapshot';
 import { aGroup, aSnapshot, aTopic } from './snapshots';
 
 /** One partition of `orders`, with its commit. `epoch` and `epochEnd` are the commit's. */

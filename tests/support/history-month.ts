@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
-import type { LagInTimeGauge } from '../../lib/history/sampling';
-import { shardOf } from '../../lib/history/series';
+import type { LagInTimeGauge } from '../../lib/monitor/history/sampling';
+import { shardOf } from '../../lib/monitor/history/series';
 import type { Store } from '../../lib/store/store';
 import { aGroup, aTopic } from './snapshots';
 

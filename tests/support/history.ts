@@ -1,9 +1,9 @@
-import { Recorder } from '../../lib/history/recorder';
-import type { LagInTimeGauge } from '../../lib/history/sampling';
-import { assess } from '../../lib/offsets/assessment';
-import { NO_KNOWLEDGE } from '../../lib/offsets/knowledge';
-import type { GroupState, Snapshot, TopicState } from '../../lib/offsets/snapshot';
-import { historyOf } from '../../lib/store/history-tables';
+import { Recorder } from '../../lib/monitor/history/recorder';
+import type { LagInTimeGauge } from '../../lib/monitor/history/sampling';
+import { assess } from '../../lib/monitor/assessment';
+import { NO_KNOWLEDGE } from '../../lib/model/knowledge';
+import type { GroupState, Snapshot, TopicState } from '../../lib/model/snapshot';
+import { historyOf } from '../../lib/monitor/history/tables/history';
 import { openStore, type Store } from '../../lib/store/store';
 import { aSnapshot } from './snapshots';
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { swapRows } from '@/lib/projections/swap';
+import { swapRows } from '@/lib/sources/projections/sql/swap';
 import { attendTo } from '@/lib/resets/chores';
 import { findPlan } from '@/lib/resets/desk';
 import type { TestDatabase } from './projection-databases';

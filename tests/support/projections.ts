@@ -1,7 +1,7 @@
 import { resolveConfig } from '../../lib/config/config';
-import { viewGroup } from '../../lib/offsets/group-view';
-import type { Plan } from '../../lib/offsets/plan/plan';
-import { planRequestSchema, type PlanRequestInput } from '../../lib/offsets/plan/request';
+import { viewGroup } from '../../lib/monitor/views/group-view';
+import type { Plan } from '../../lib/resets/plan/plan';
+import { planRequestSchema, type PlanRequestInput } from '../../lib/resets/plan/request';
 import { applyPlan, keepPreview } from '../../lib/resets/apply';
 import { previewPlan } from '../../lib/resets/preview';
 import { previewUndo } from '../../lib/resets/undo';

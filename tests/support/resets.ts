@@ -1,6 +1,6 @@
 import { applyPlan, createPlan, getPlan } from '../../lib/api/plans';
-import type { Plan } from '../../lib/offsets/plan/plan';
-import type { PlanRequestInput } from '../../lib/offsets/plan/request';
+import type { Plan } from '../../lib/resets/plan/plan';
+import type { PlanRequestInput } from '../../lib/resets/plan/request';
 import { uniqueName, type KafkaFixture } from './kafka';
 import { configFile, type TestServer } from './offsetscope';
 

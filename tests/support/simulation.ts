@@ -1,15 +1,15 @@
 // A cluster in simulated time, for days of traffic and for clocks that no test can wait out.
 import type { z } from 'zod';
-import { CommitLog } from '../../lib/clocks/commit-log';
-import { Prober } from '../../lib/clocks/probes';
-import { Watcher } from '../../lib/clocks/watcher';
+import { CommitLog } from '../../lib/monitor/clocks/commit-log';
+import { Prober } from '../../lib/monitor/clocks/probes';
+import { Watcher } from '../../lib/monitor/clocks/watcher';
 import { watchSchema } from '../../lib/config/watch';
 import type { ClusterClient } from '../../lib/kafka/cluster-client';
-import { assess, type Assessment } from '../../lib/offsets/assessment';
-import type { Track } from '../../lib/offsets/clocks/track';
-import { knowledgeOf } from '../../lib/offsets/knowledge';
-import { UNDECLARED, type Profile } from '../../lib/offsets/profile';
-import type { GroupState, Retention, Snapshot, TopicPartition } from '../../lib/offsets/snapshot';
+import { assess, type Assessment } from '../../lib/monitor/assessment';
+import type { Track } from '../../lib/monitor/clocks/track';
+import { knowledgeOf } from '../../lib/model/knowledge';
+import { UNDECLARED, type Profile } from '../../lib/model/profile';
+import type { GroupState, Retention, Snapshot, TopicPartition } from '../../lib/model/snapshot';
 import { aGroup, aMember, aSnapshot, aTopic } from './snapshots';
 
 export const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];

@@ -1,5 +1,5 @@
-import { formatSnapshotFile } from '../../lib/formats/snapshot-file';
-import type { Profile } from '../../lib/offsets/profile';
+import { formatSnapshotFile } from '../../lib/recordings/snapshot-file';
+import type { Profile } from '../../lib/model/profile';
 import type {
   Commit,
   GroupState,
@@ -7,7 +7,7 @@ import type {
   PartitionLog,
   Snapshot,
   TopicState,
-} from '../../lib/offsets/snapshot';
+} from '../../lib/model/snapshot';
 import { scratchFile } from './offsetscope';
 
 type Offset = number | bigint;

@@ -3,32 +3,43 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { resolveConfig } from '@/lib/config/config';
-import type { TrackedAlert } from '@/lib/offsets/findings/alert';
-import type { Plan } from '@/lib/offsets/plan/plan';
-import type { PlanRecord } from '@/lib/offsets/plan/record';
-import { planRequestSchema } from '@/lib/offsets/plan/request';
-import { UNDECLARED } from '@/lib/offsets/profile';
+import type { TrackedAlert } from '@/lib/monitor/findings/alert';
+import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanRecord } from '@/lib/resets/plan/record';
+import { planRequestSchema } from '@/lib/resets/plan/request';
+import { UNDECLARED } from '@/lib/model/profile';
 import { previewPlan } from '@/lib/resets/preview';
 import { clusterNamed, openRuntime } from '@/lib/runtime/runtime';
-import { AlertStore } from '@/lib/store/alerts';
-import { insertBlocks, replaceBlocks, selectBlockHeads, selectBlocks } from '@/lib/store/history-blocks';
-import { appendEvents, capEvents, selectEvents } from '@/lib/store/history-events';
-import { deleteStandings, saveStandings, selectStandings } from '@/lib/store/history-groups';
-import { ALL_TIME, deleteScans, insertScan, selectScans, selectWatches } from '@/lib/store/history-scans';
-import { atomically, deleteHistoryBefore, historyOf } from '@/lib/store/history-tables';
-import { HoldStore } from '@/lib/store/holds';
-import { choresOf, loadPlan, prunePreviews, savePlan } from '@/lib/store/plans';
-import { listApprovals, saveApproval } from '@/lib/store/plans-approvals';
-import { listAttempts, writesTo } from '@/lib/store/plans-audit';
-import { dropLease, renewLease, takeLease } from '@/lib/store/plans-locks';
-import { ProfileStore } from '@/lib/store/profiles';
-import { SightingStore } from '@/lib/store/profiles-sightings';
-import { Board } from '@/lib/store/replicas';
-import { SessionStore } from '@/lib/store/sessions';
+import { AlertStore } from '@/lib/alerts/table';
+import {
+  insertBlocks,
+  replaceBlocks,
+  selectBlockHeads,
+  selectBlocks,
+} from '@/lib/monitor/history/tables/blocks';
+import { appendEvents, capEvents, selectEvents } from '@/lib/monitor/history/tables/events';
+import { deleteStandings, saveStandings, selectStandings } from '@/lib/monitor/history/tables/groups';
+import {
+  ALL_TIME,
+  deleteScans,
+  insertScan,
+  selectScans,
+  selectWatches,
+} from '@/lib/monitor/history/tables/scans';
+import { atomically, deleteHistoryBefore, historyOf } from '@/lib/monitor/history/tables/history';
+import { HoldStore } from '@/lib/monitor/silences/table';
+import { choresOf, loadPlan, prunePreviews, savePlan } from '@/lib/resets/tables/plans';
+import { listApprovals, saveApproval } from '@/lib/resets/tables/approvals';
+import { listAttempts, writesTo } from '@/lib/resets/tables/audit';
+import { dropLease, renewLease, takeLease } from '@/lib/resets/tables/locks';
+import { ProfileStore } from '@/lib/profiles/table';
+import { SightingStore } from '@/lib/profiles/sightings-table';
+import { Board } from '@/lib/monitor/replicas/table';
+import { SessionStore } from '@/lib/auth/sessions-table';
 import type { Store } from '@/lib/store/store';
-import { TokenStore } from '@/lib/store/tokens';
-import { TrackStore } from '@/lib/store/tracks';
-import { partitionsWrittenSince } from '@/lib/store/tracks-own-writes';
+import { TokenStore } from '@/lib/auth/tokens-table';
+import { TrackStore } from '@/lib/monitor/clocks/table';
+import { partitionsWrittenSince } from '@/lib/resets/tables/own-writes';
 import { isoTime } from '@/lib/text/time';
 import { fill, Simulation } from './simulation';
 import { aGroup, aSnapshot, aTopic } from './snapshots';

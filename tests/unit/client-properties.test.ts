@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Failure } from '@/lib/errors';
-import { readClientProperties } from '@/lib/formats/client-properties';
+import { readClientProperties } from '@/lib/config/client-properties/client-properties';
 import { keytool, newIdentity } from '../support/kafka-certificates';
 import { scratchDir, scratchFile } from '../support/offsetscope';
 

@@ -3,8 +3,8 @@
 import { truncateSync } from 'node:fs';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { readTextFile } from '@/lib/formats/text-file';
-import { patternProblem } from '@/lib/offsets/pattern';
+import { readTextFile } from '@/lib/text-file';
+import { patternProblem } from '@/lib/model/pattern';
 import { BIN, runCli, scratchFile, startServer } from '@/tests/support/offsetscope';
 
 const MB = 1024 * 1024;

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseInstant } from '@/lib/formats/instant';
-import { formatOffsetsCsv, nearlyFor, parseOffsetsFile, rowsFor } from '@/lib/formats/offsets-csv';
+import { parseInstant } from '@/lib/text/instant';
+import { formatOffsetsCsv, nearlyFor, parseOffsetsFile, rowsFor } from '@/lib/resets/csv/offsets-csv';
 
 const read = (text: string, group = 'billing') =>
   rowsFor(parseOffsetsFile(text), group).map(({ topic, partition, offset }) => ({

@@ -4,8 +4,8 @@ import { describe, expect, test } from 'vitest';
 import { paramsOf, RESET_PARAMS } from '@/components/reset/form';
 import { requestOf } from '@/components/reset/request';
 import { readOffset, readPartitions, readTime, readWholeNumber } from '@/components/reset/typed-values';
-import { planRequestSchema } from '@/lib/offsets/plan/request';
-import { MAX_OFFSET } from '@/lib/offsets/values';
+import { planRequestSchema } from '@/lib/resets/plan/request';
+import { MAX_OFFSET } from '@/lib/model/values';
 import { queryString } from '@/lib/text/links';
 import { formatCount } from '@/lib/text/words';
 

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { rowsReader } from '@/components/query/rows-reader';
-import { groupSummarySchema } from '@/lib/offsets/assessment';
-import { partitionViewSchema } from '@/lib/offsets/group-view';
-import { instantSchema, offsetSchema } from '@/lib/offsets/values';
+import { groupSummarySchema } from '@/lib/monitor/assessment';
+import { partitionViewSchema } from '@/lib/monitor/views/group-view';
+import { instantSchema, offsetSchema } from '@/lib/model/values';
 
 /** Any JSON that fits. A kind of schema that it does not know fails the test, since the reader may not either. */
 function jsonFor(schema: z.core.$ZodType): fc.Arbitrary<unknown> {

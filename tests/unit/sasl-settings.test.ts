@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { resolveConfig } from '@/lib/config/config';
-import { readClientProperties } from '@/lib/formats/client-properties';
+import { readClientProperties } from '@/lib/config/client-properties/client-properties';
 import { awsRegionOf } from '@/lib/kafka/sasl/msk-iam';
 import { newIdentity } from '../support/kafka-certificates';
 import { scratchFile } from '../support/offsetscope';

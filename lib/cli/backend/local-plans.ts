@@ -1,10 +1,10 @@
 import type { AuditQuery } from '@/lib/api/plans';
 import { localUser } from '@/lib/auth/access';
-import type { Surroundings } from '@/lib/collector/collector';
+import type { Surroundings } from '@/lib/monitor/collector';
 import { resolveConfig, type ClusterConfig } from '@/lib/config/config';
 import { Failure } from '@/lib/errors';
-import type { Plan } from '@/lib/offsets/plan/plan';
-import type { PlanRecord } from '@/lib/offsets/plan/record';
+import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanRecord } from '@/lib/resets/plan/record';
 import { applyPlan, applyUnstored } from '@/lib/resets/apply';
 import { auditAsCsv, auditAsJson, auditEntries, auditFilter } from '@/lib/resets/audit';
 import { attendTo, cancelPlan, catchUp } from '@/lib/resets/chores';
@@ -12,8 +12,8 @@ import { findPlan, resettableGroups, type Actor, type Desk } from '@/lib/resets/
 import { previewPlan } from '@/lib/resets/preview';
 import { previewUndo } from '@/lib/resets/undo';
 import { liveCluster, requireLive, type LiveCluster } from '@/lib/runtime/cluster';
-import type { AuditFilter } from '@/lib/store/plans-audit';
-import { clusterKeyOf } from '@/lib/store/plans-keys';
+import type { AuditFilter } from '@/lib/resets/tables/audit';
+import { clusterKeyOf } from '@/lib/resets/tables/keys';
 import { isGivenByFlags, withCluster } from '../cluster-options';
 import { SOURCE_CLUSTER } from '../commands/reset-flags';
 import { tell } from '../output';

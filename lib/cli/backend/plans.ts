@@ -1,7 +1,7 @@
 import type { AuditQuery } from '@/lib/api/plans';
-import type { OffsetsFile } from '@/lib/formats/offsets-csv';
-import type { AuditEntry, Plan } from '@/lib/offsets/plan/plan';
-import type { PlanRequest } from '@/lib/offsets/plan/request';
+import type { OffsetsFile } from '@/lib/resets/csv/offsets-csv';
+import type { AuditEntry, Plan } from '@/lib/resets/plan/plan';
+import type { PlanRequest } from '@/lib/resets/plan/request';
 import type { Order } from '@/lib/resets/apply';
 import type { ClusterOptions } from '../cluster-options';
 import type { ResetOptions } from '../commands/reset-flags';

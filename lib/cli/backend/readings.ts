@@ -1,4 +1,4 @@
-import { readingsOf, type Readings } from '@/lib/collector/readings';
+import { readingsOf, type Readings } from '@/lib/monitor/readings';
 import { withCluster, type ClusterOptions } from '../cluster-options';
 import { serverOf } from './options';
 

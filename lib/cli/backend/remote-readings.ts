@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { checkGroup, describeGroups, descriptionHeadSchema, downloadSnapshot } from '@/lib/api/readings';
-import type { Readings } from '@/lib/collector/readings';
-import { groupViewSchema, type GroupView } from '@/lib/offsets/group-view';
+import type { Readings } from '@/lib/monitor/readings';
+import { groupViewSchema, type GroupView } from '@/lib/monitor/views/group-view';
 import { badAnswer, type Remote } from './remote';
 
 async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<string> {

@@ -4,7 +4,7 @@ import { listClusters } from '@/lib/api/clusters';
 import type { Endpoint, ResponseOf } from '@/lib/api/endpoint';
 import { addressMatcher } from '@/lib/auth/addresses';
 import { Failure, messageOf, type FailureKind } from '@/lib/errors';
-import { readTextFile } from '@/lib/formats/text-file';
+import { readTextFile } from '@/lib/text-file';
 import { pageUrl } from '@/lib/text/links';
 import { listed } from '@/lib/text/words';
 import type { ClusterOptions } from '../cluster-options';

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import type { ListedApproval } from '@/lib/api/approvals';
 import { allPages } from '@/lib/api/pages';
 import { LIMITS } from '@/lib/limits';
-import type { Plan } from '@/lib/offsets/plan/plan';
+import type { Plan } from '@/lib/resets/plan/plan';
 import { addServerFlags } from '../backend/options';
 import type { Remote } from '../backend/remote';
 import type { ClusterOptions } from '../cluster-options';

@@ -1,10 +1,10 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import type { z } from 'zod';
 import type { CheckQuery } from '@/lib/api/readings';
-import type { Check } from '@/lib/offsets/check';
-import { traitsOf } from '@/lib/offsets/clients';
-import { CLIENTS } from '@/lib/offsets/profile';
-import { PROFILE_FIELDS, topicNameSchema } from '@/lib/offsets/profile-fields';
+import type { Check } from '@/lib/monitor/views/check';
+import { traitsOf } from '@/lib/model/clients';
+import { CLIENTS } from '@/lib/model/profile';
+import { PROFILE_FIELDS, topicNameSchema } from '@/lib/model/profile-fields';
 import { clusterOrServerCommand } from '../backend/options';
 import { withReadings } from '../backend/readings';
 import { collect, fromOption, type ClusterOptions } from '../cluster-options';

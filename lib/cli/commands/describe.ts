@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Description } from '@/lib/collector/readings';
+import type { Description } from '@/lib/monitor/readings';
 import { clusterOrServerCommand } from '../backend/options';
 import { withReadings } from '../backend/readings';
 import { collect, fromOption, type ClusterOptions } from '../cluster-options';

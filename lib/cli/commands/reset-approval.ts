@@ -1,7 +1,7 @@
 import { askForApproval, withdrawPlan } from '@/lib/api/approvals';
 import { getPlan } from '@/lib/api/plans';
-import { isOpen } from '@/lib/offsets/plan/approval';
-import type { Plan } from '@/lib/offsets/plan/plan';
+import { isOpen } from '@/lib/resets/plan/approval';
+import type { Plan } from '@/lib/resets/plan/plan';
 import type { Remote } from '../backend/remote';
 import { tell } from '../output';
 import { waitOn } from './reset-waits';

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import type { AuditQuery } from '@/lib/api/plans';
-import { PLAN_STATUSES } from '@/lib/offsets/plan/plan';
+import { PLAN_STATUSES } from '@/lib/resets/plan/plan';
 import { clusterOrServerCommand } from '../backend/options';
 import { withPlans, type Plans } from '../backend/plans';
 import type { ClusterOptions } from '../cluster-options';

@@ -4,8 +4,8 @@ import {
   type PlanRequest,
   type PlanRequestInput,
   type TopicScope,
-} from '@/lib/offsets/plan/request';
-import { badRequest } from '@/lib/offsets/plan/scope';
+} from '@/lib/resets/plan/request';
+import { badRequest } from '@/lib/resets/plan/scope';
 import { describeIssues } from '@/lib/text/issues';
 import { listed } from '@/lib/text/words';
 import { collect } from '../cluster-options';

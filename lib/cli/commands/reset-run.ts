@@ -1,11 +1,11 @@
 import { Option, type Command } from 'commander';
 import { Failure } from '@/lib/errors';
-import { isOpen } from '@/lib/offsets/plan/approval';
-import { HAS_MEMBERS } from '@/lib/offsets/plan/group-checks';
-import { OLD_GROUP_REMAINS, type Plan } from '@/lib/offsets/plan/plan';
-import { reasonSchema } from '@/lib/offsets/plan/request';
-import { NOTHING_TO_DO } from '@/lib/offsets/plan/review';
-import { badRequest } from '@/lib/offsets/plan/scope';
+import { isOpen } from '@/lib/resets/plan/approval';
+import { HAS_MEMBERS } from '@/lib/resets/plan/group-checks';
+import { OLD_GROUP_REMAINS, type Plan } from '@/lib/resets/plan/plan';
+import { reasonSchema } from '@/lib/resets/plan/request';
+import { NOTHING_TO_DO } from '@/lib/resets/plan/review';
+import { badRequest } from '@/lib/resets/plan/scope';
 import { parseDuration } from '@/lib/text/time';
 import { serverOf } from '../backend/options';
 import type { Plans } from '../backend/plans';
@@ -179,7 +179,7 @@ export async function runPlans(
 }
 
 async function csvOf({ group, changes }: Plan, withGroup: boolean): Promise<string> {
-  const { formatOffsetsCsv } = await import('@/lib/formats/offsets-csv');
+  const { formatOffsetsCsv } = await import('@/lib/resets/csv/offsets-csv');
   const rows = changes.map((change) => ({ ...change, offset: change.to }));
   return formatOffsetsCsv(rows, withGroup ? group : undefined);
 }

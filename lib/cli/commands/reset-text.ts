@@ -1,5 +1,5 @@
-import { approvalText, isOpen } from '@/lib/offsets/plan/approval';
-import type { Change, Plan } from '@/lib/offsets/plan/plan';
+import { approvalText, isOpen } from '@/lib/resets/plan/approval';
+import type { Change, Plan } from '@/lib/resets/plan/plan';
 import { formatUtc } from '@/lib/text/time';
 import { counted } from '@/lib/text/words';
 import { clusterFlags, type ClusterOptions } from '../cluster-options';

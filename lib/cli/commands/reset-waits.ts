@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '@/lib/errors';
-import { membersText } from '@/lib/offsets/plan/group-checks';
-import { OLD_GROUP_REMAINS, sourceOf, type Plan } from '@/lib/offsets/plan/plan';
+import { membersText } from '@/lib/resets/plan/group-checks';
+import { OLD_GROUP_REMAINS, sourceOf, type Plan } from '@/lib/resets/plan/plan';
 import { formatUtc } from '@/lib/text/time';
 import type { Plans } from '../backend/plans';
 import { tell } from '../output';

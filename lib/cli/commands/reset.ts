@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { readTextFile } from '@/lib/formats/text-file';
-import { NOTHING_TO_DO } from '@/lib/offsets/plan/review';
-import { assertCoherent, badRequest } from '@/lib/offsets/plan/scope';
+import { readTextFile } from '@/lib/text-file';
+import { NOTHING_TO_DO } from '@/lib/resets/plan/review';
+import { assertCoherent, badRequest } from '@/lib/resets/plan/scope';
 import { clusterOrServerCommand } from '../backend/options';
 import { withPlans, type OffsetsText } from '../backend/plans';
 import { tell } from '../output';
@@ -15,7 +15,7 @@ export function resetCommand(): Command {
 }
 
 async function readOffsetsFile(path: string): Promise<OffsetsText> {
-  const { parseOffsetsFile } = await import('@/lib/formats/offsets-csv');
+  const { parseOffsetsFile } = await import('@/lib/resets/csv/offsets-csv');
   const text = readTextFile(path);
   return { text, parsed: parseOffsetsFile(text) };
 }

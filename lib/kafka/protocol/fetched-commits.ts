@@ -1,4 +1,4 @@
-import type { Commit, TopicPartition } from '@/lib/offsets/snapshot';
+import type { Commit, TopicPartition } from '@/lib/model/snapshot';
 import type { Reader } from './bytes';
 import type { Dialect } from './schema';
 

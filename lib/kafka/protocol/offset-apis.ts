@@ -1,4 +1,4 @@
-import type { Commit } from '@/lib/offsets/snapshot';
+import type { Commit } from '@/lib/model/snapshot';
 import { defineApi, type Api } from './api';
 import { readFetchedCommits, type FetchedCommits } from './fetched-commits';
 import {

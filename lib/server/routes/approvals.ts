@@ -1,10 +1,10 @@
 import * as api from '@/lib/api/approvals';
 import { may } from '@/lib/api/permissions';
-import { sourceOf } from '@/lib/offsets/plan/plan';
+import { sourceOf } from '@/lib/resets/plan/plan';
 import { actorOf, partIn, planFor, withoutHiddenSource } from '@/lib/resets/access';
 import { approvePlan, askForApproval, rejectPlan, withdrawPlan } from '@/lib/resets/approvals';
 import { recordOf, rulesOf } from '@/lib/resets/desk';
-import { listApprovals } from '@/lib/store/plans-approvals';
+import { listApprovals } from '@/lib/resets/tables/approvals';
 import { route } from '../route';
 
 export const approvalRoutes = [

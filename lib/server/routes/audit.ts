@@ -3,7 +3,7 @@ import { downloadAuditCsv, downloadAuditJson, listAudit, type AuditQuery } from 
 import { withoutHiddenSource } from '@/lib/resets/access';
 import { auditAsCsv, auditAsJson, auditFilter } from '@/lib/resets/audit';
 import type { Cluster } from '@/lib/runtime/cluster';
-import { listAttempts, type AuditFilter } from '@/lib/store/plans-audit';
+import { listAttempts, type AuditFilter } from '@/lib/resets/tables/audit';
 import { downloadResponse } from '../responses';
 import { route } from '../route';
 import { streamed } from '../streamed';

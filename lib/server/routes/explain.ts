@@ -1,8 +1,8 @@
 import { explainPaste } from '@/lib/api/explain';
-import { recordedReader } from '@/lib/collector/reader';
-import { parseRecording } from '@/lib/formats/recording';
-import { selectGroups } from '@/lib/offsets/group-list';
-import { viewGroup } from '@/lib/offsets/group-view';
+import { recordedReader } from '@/lib/monitor/reader';
+import { parseRecording } from '@/lib/recordings/recording';
+import { selectGroups } from '@/lib/monitor/views/group-list';
+import { viewGroup } from '@/lib/monitor/views/group-view';
 import { isoTime } from '@/lib/text/time';
 import { route } from '../route';
 

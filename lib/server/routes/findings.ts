@@ -1,5 +1,5 @@
 import { listAllFindings, listFindings } from '@/lib/api/groups';
-import type { Assessment } from '@/lib/offsets/assessment';
+import type { Assessment } from '@/lib/monitor/assessment';
 import {
   countBySeverity,
   findingKey,
@@ -7,7 +7,7 @@ import {
   worstFirst,
   type Finding,
   type Severity,
-} from '@/lib/offsets/findings/finding';
+} from '@/lib/monitor/findings/finding';
 import { isoTime } from '@/lib/text/time';
 import { pageOf } from '../paging';
 import { route } from '../route';

@@ -1,8 +1,8 @@
 import type { ResponseOf } from '@/lib/api/endpoint';
 import { getGroup, listGroups } from '@/lib/api/groups';
-import type { Assessment, GroupSummary } from '@/lib/offsets/assessment';
-import { selectGroups } from '@/lib/offsets/group-list';
-import { viewGroup } from '@/lib/offsets/group-view';
+import type { Assessment, GroupSummary } from '@/lib/monitor/assessment';
+import { selectGroups } from '@/lib/monitor/views/group-list';
+import { viewGroup } from '@/lib/monitor/views/group-view';
 import { toJson } from '@/lib/text/escapes';
 import { isoTime } from '@/lib/text/time';
 import { pageOf } from '../paging';

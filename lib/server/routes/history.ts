@@ -1,9 +1,9 @@
 import { getHistory, getSparklines } from '@/lib/api/history';
-import { overdueAfterMs } from '@/lib/history/recorder';
-import { sparklines } from '@/lib/history/totals';
-import { viewHistory } from '@/lib/history/view';
+import { overdueAfterMs } from '@/lib/monitor/history/recorder';
+import { sparklines } from '@/lib/monitor/history/totals';
+import { viewHistory } from '@/lib/monitor/history/view';
 import { withoutHiddenSource } from '@/lib/resets/access';
-import { historyOf } from '@/lib/store/history-tables';
+import { historyOf } from '@/lib/monitor/history/tables/history';
 import { route } from '../route';
 
 export const historyRoutes = [

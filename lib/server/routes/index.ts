@@ -8,7 +8,7 @@ import { explainRoutes } from './explain';
 import { findingRoutes } from './findings';
 import { groupRoutes } from './groups';
 import { historyRoutes } from './history';
-import { holdRoutes } from './holds';
+import { holdRoutes } from './silences';
 import { metricRoutes } from './metrics';
 import { planRoutes } from './plans';
 import { profileRoutes } from './profiles';

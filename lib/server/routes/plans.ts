@@ -1,7 +1,7 @@
 import { may } from '@/lib/api/permissions';
 import * as api from '@/lib/api/plans';
-import { formatOffsetsCsv } from '@/lib/formats/offsets-csv';
-import type { Plan } from '@/lib/offsets/plan/plan';
+import { formatOffsetsCsv } from '@/lib/resets/csv/offsets-csv';
+import type { Plan } from '@/lib/resets/plan/plan';
 import { actorOf, assertMayUseSource, planFor } from '@/lib/resets/access';
 import { applyPlan, keepPreview } from '@/lib/resets/apply';
 import { cancelPlan } from '@/lib/resets/chores';

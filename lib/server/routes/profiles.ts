@@ -1,10 +1,10 @@
 import { groupScope, type GroupScope } from '@/lib/api/permissions';
 import { getProfile, listPolicies, listProfileChanges, saveProfile } from '@/lib/api/profiles';
 import { LIMITS } from '@/lib/limits';
-import type { ProfileChange } from '@/lib/offsets/profile';
-import { selectPolicies } from '@/lib/offsets/profile-list';
+import type { ProfileChange } from '@/lib/model/profile';
+import { selectPolicies } from '@/lib/monitor/views/profile-list';
 import { editProfile, groupProfile, profileStoreOf } from '@/lib/profiles/group-profiles';
-import type { ProfileStore } from '@/lib/store/profiles';
+import type { ProfileStore } from '@/lib/profiles/table';
 import { isoTime } from '@/lib/text/time';
 import { pageOf } from '../paging';
 import { route } from '../route';

@@ -1,9 +1,9 @@
 import { groupScope, type Holder } from '@/lib/api/permissions';
 import { checkGroup, describeGroups, downloadSnapshot } from '@/lib/api/readings';
 import { narrowAssessment } from '@/lib/auth/narrow';
-import type { ClusterReader } from '@/lib/collector/reader';
-import { readingsOf, type Description, type Readings } from '@/lib/collector/readings';
-import type { Assessment } from '@/lib/offsets/assessment';
+import type { ClusterReader } from '@/lib/monitor/reader';
+import { readingsOf, type Description, type Readings } from '@/lib/monitor/readings';
+import type { Assessment } from '@/lib/monitor/assessment';
 import { pace } from '@/lib/pace';
 import type { Cluster } from '@/lib/runtime/cluster';
 import { toJson } from '@/lib/text/escapes';

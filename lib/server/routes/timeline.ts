@@ -1,6 +1,6 @@
 import { getTimeline } from '@/lib/api/timeline';
-import { timelineMarkdown } from '@/lib/formats/timeline-markdown';
-import { groupTimeline } from '@/lib/history/timeline';
+import { timelineMarkdown } from '@/lib/monitor/history/timeline-markdown';
+import { groupTimeline } from '@/lib/monitor/history/timeline';
 import { downloadResponse } from '../responses';
 import { route } from '../route';
 

@@ -1,6 +1,6 @@
 import { getTopic, listTopics } from '@/lib/api/topics';
 import { Failure } from '@/lib/errors';
-import { summariseTopic, viewTopic } from '@/lib/offsets/topic-view';
+import { summariseTopic, viewTopic } from '@/lib/monitor/views/topic-view';
 import { isoTime } from '@/lib/text/time';
 import { compare } from '@/lib/text/words';
 import { pageOf } from '../paging';

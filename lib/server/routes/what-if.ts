@@ -1,5 +1,5 @@
 import { getWhatIf } from '@/lib/api/what-if';
-import { whatIf } from '@/lib/profiles/what-if';
+import { whatIf } from '@/lib/what-if/ask';
 import { route } from '../route';
 
 export const whatIfRoutes = [route(getWhatIf, ({ cluster, query }) => whatIf(cluster, query))];

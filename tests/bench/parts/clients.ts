@@ -4,7 +4,7 @@ import { apiUrl } from '@/lib/api/call';
 import { listClusters } from '@/lib/api/clusters';
 import { getGroup, listFindings, listGroups } from '@/lib/api/groups';
 import { getHistory, getSparklines } from '@/lib/api/history';
-import { GROUP_FILTERS, GROUP_SORTS } from '@/lib/offsets/group-list';
+import { GROUP_FILTERS, GROUP_SORTS } from '@/lib/monitor/views/group-list';
 import { pageUrl } from '@/lib/text/links';
 import { groupAt, SIZES, type Size } from '../cluster/layout';
 

@@ -1,7 +1,7 @@
 // offsetscope as a long-lived process: `scanner.js HOST:PORT DATA_DIR`. It is bundled as the command is.
-import { liveReader } from '@/lib/collector/reader';
+import { liveReader } from '@/lib/monitor/reader';
 import { FROM_FLAGS, resolveConfig } from '@/lib/config/config';
-import type { Assessment } from '@/lib/offsets/assessment';
+import type { Assessment } from '@/lib/monitor/assessment';
 import { startBackgroundWork } from '@/lib/runtime/background';
 import { requireLive } from '@/lib/runtime/cluster';
 import { clusterNamed, openRuntime } from '@/lib/runtime/runtime';

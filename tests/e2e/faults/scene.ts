@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startKafka } from '../../../dev/kafka/cluster';
-import { OFFSETS_TOPIC, offsetsPartitionOf } from '../../../lib/formats/offsets-topic';
+import { OFFSETS_TOPIC, offsetsPartitionOf } from '../../../lib/kafka/offsets-topic';
 import { eventually, KafkaFixture, uniqueName } from '../../support/kafka';
 import { startRelay, type ProxyHooks, type RelayedRequest } from '../../support/kafka-relay';
 

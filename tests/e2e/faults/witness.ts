@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listClusters } from '../../../lib/api/clusters';
 import { getGroup } from '../../../lib/api/groups';
-import type { Alert } from '../../../lib/offsets/findings/alert';
-import type { GroupView } from '../../../lib/offsets/group-view';
+import type { Alert } from '../../../lib/monitor/findings/alert';
+import type { GroupView } from '../../../lib/monitor/views/group-view';
 import { eventually } from '../../support/kafka';
 import { configFile, startServer } from '../../support/offsetscope';
 import { startReceiver } from '../../support/receiver';

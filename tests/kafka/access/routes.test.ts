@@ -9,7 +9,7 @@ import { saveProfile } from '@/lib/api/profiles';
 import { listRecords } from '@/lib/api/records';
 import { getTopic } from '@/lib/api/topics';
 import { resolveConfig } from '@/lib/config/config';
-import type { PlanRequestInput } from '@/lib/offsets/plan/request';
+import type { PlanRequestInput } from '@/lib/resets/plan/request';
 import { openRuntime } from '@/lib/runtime/runtime';
 import { createApp } from '@/lib/server/app';
 import { bearer, configuredToken } from '@/tests/support/auth';

@@ -3,7 +3,7 @@ import { approvePlan, askForApproval } from '@/lib/api/approvals';
 import { callApi } from '@/lib/api/call';
 import { applyPlan, createPlan, downloadPlan, getPlan, listAudit } from '@/lib/api/plans';
 import { createToken } from '@/lib/api/tokens';
-import type { PlanRequestInput } from '@/lib/offsets/plan/request';
+import type { PlanRequestInput } from '@/lib/resets/plan/request';
 import { SHARED_TOKEN } from '@/tests/support/approvals';
 import { bearer, configuredToken } from '@/tests/support/auth';
 import { KafkaFixture, uniqueName } from '@/tests/support/kafka';

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import type { Retention } from '@/lib/offsets/snapshot';
+import type { Retention } from '@/lib/model/snapshot';
 import { isoTime } from '@/lib/text/time';
 import { DAY, fill, HOUR, INTERVAL, MINUTE, SECOND, Simulation, START } from '../../support/simulation';
 import type { SimGroup } from '../../support/simulation';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { formatTimeLag } from '@/lib/offsets/findings/over-time/words';
+import { formatTimeLag } from '@/lib/monitor/findings/over-time/words';
 import { DAY, fill, HOUR, INTERVAL, MINUTE, SECOND, Simulation, START } from '../../support/simulation';
 
 const CAUGHT_UP = { ms: 0, minMs: 0, maxMs: 0 };

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { decodeOffsetsRecord, offsetsPartitionOf } from '@/lib/formats/offsets-topic';
+import { decodeOffsetsRecord, offsetsPartitionOf } from '@/lib/kafka/offsets-topic';
 import { MalformedData } from '@/lib/kafka/protocol/bytes';
 
 const hex = (text: string) => Buffer.from(text.replaceAll(' ', ''), 'hex');

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { checkStart } from '@/lib/offsets/check';
+import { checkStart } from '@/lib/monitor/views/check';
 import { openStore } from '@/lib/store/store';
-import { TrackStore } from '@/lib/store/tracks';
+import { TrackStore } from '@/lib/monitor/clocks/table';
 import { isoTime } from '@/lib/text/time';
 import { DAY, HOUR, INTERVAL, MINUTE, Simulation, START, type SimGroup } from '../../support/simulation';
 

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { expect, test } from 'vitest';
-import { commitsAt } from '@/lib/history/lookups';
+import { commitsAt } from '@/lib/monitor/history/lookups';
 import { aRecorder, at } from '../../support/history';
 import { aGroup, aTopic } from '../../support/snapshots';
 

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Failure } from '@/lib/errors';
-import { parseRecording } from '@/lib/formats/recording';
-import { assess } from '@/lib/offsets/assessment';
-import { viewGroup } from '@/lib/offsets/group-view';
-import { NO_KNOWLEDGE } from '@/lib/offsets/knowledge';
+import { parseRecording } from '@/lib/recordings/recording';
+import { assess } from '@/lib/monitor/assessment';
+import { viewGroup } from '@/lib/monitor/views/group-view';
+import { NO_KNOWLEDGE } from '@/lib/model/knowledge';
 
 function groupsOf(text: string) {
   const assessment = assess(parseRecording(text, 0).snapshot, NO_KNOWLEDGE);

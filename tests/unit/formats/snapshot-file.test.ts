@@ -1,8 +1,8 @@
 import { truncateSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { formatSnapshotFile, parseSnapshotFile } from '@/lib/formats/snapshot-file';
-import { UNDECLARED } from '@/lib/offsets/profile';
+import { formatSnapshotFile, parseSnapshotFile } from '@/lib/recordings/snapshot-file';
+import { UNDECLARED } from '@/lib/model/profile';
 import { runCli, scratchFile } from '@/tests/support/offsetscope';
 import { aGroup, aMember, aSnapshot, aTopic } from '@/tests/support/snapshots';
 

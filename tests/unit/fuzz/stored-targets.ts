@@ -1,8 +1,8 @@
 import { sql } from 'kysely';
-import { Sights } from '@/lib/offsets/clocks/sights';
-import { newTrack } from '@/lib/offsets/clocks/track';
+import { Sights } from '@/lib/monitor/clocks/sights';
+import { newTrack } from '@/lib/monitor/clocks/track';
 import { openStore } from '@/lib/store/store';
-import { TrackStore } from '@/lib/store/tracks';
+import { TrackStore } from '@/lib/monitor/clocks/table';
 import { scratchDir } from '@/tests/support/offsetscope';
 import type { Target } from './mutations';
 

@@ -1,8 +1,8 @@
 import { deflateSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { BlockWriter, decodeInto, indexOfTimes, openBlock, slotsOf } from '@/lib/history/block';
-import { shardOf, type Series } from '@/lib/history/series';
+import { BlockWriter, decodeInto, indexOfTimes, openBlock, slotsOf } from '@/lib/monitor/history/block';
+import { shardOf, type Series } from '@/lib/monitor/history/series';
 
 const cell = fc.oneof(
   fc.bigInt({ min: -2n, max: 300n }),

@@ -1,9 +1,9 @@
 import { sql } from 'kysely';
 import { describe, expect, test } from 'vitest';
-import { commitsAt, emptySince, memberlessMoves, vanishedCommits } from '@/lib/history/lookups';
-import { selectEvents } from '@/lib/store/history-events';
-import { ALL_TIME } from '@/lib/store/history-scans';
-import { historyOf } from '@/lib/store/history-tables';
+import { commitsAt, emptySince, memberlessMoves, vanishedCommits } from '@/lib/monitor/history/lookups';
+import { selectEvents } from '@/lib/monitor/history/tables/events';
+import { ALL_TIME } from '@/lib/monitor/history/tables/scans';
+import { historyOf } from '@/lib/monitor/history/tables/history';
 import { aRecorder, at } from '../../support/history';
 import { aGroup, aMember, aTopic } from '../../support/snapshots';
 

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { sparklines } from '@/lib/history/totals';
-import { viewHistory, type HistoryRequest } from '@/lib/history/view';
-import type { GroupState, TopicState } from '@/lib/offsets/snapshot';
-import { appendEvents } from '@/lib/store/history-events';
+import { sparklines } from '@/lib/monitor/history/totals';
+import { viewHistory, type HistoryRequest } from '@/lib/monitor/history/view';
+import type { GroupState, TopicState } from '@/lib/model/snapshot';
+import { appendEvents } from '@/lib/monitor/history/tables/events';
 import { isoTime } from '@/lib/text/time';
 import { aRecorder, at } from '../../support/history';
 import { aGroup, aMember, aTopic } from '../../support/snapshots';

@@ -4,9 +4,9 @@ import { acrossClusters, exposition } from '@/lib/metrics/exposition';
 import { KAFKA_EXPORTER } from '@/lib/metrics/kafka-exporter';
 import { LAG_EXPORTER } from '@/lib/metrics/lag-exporter';
 import { GROUP_GAUGES } from '@/lib/metrics/own';
-import { assess } from '@/lib/offsets/assessment';
-import { NO_KNOWLEDGE } from '@/lib/offsets/knowledge';
-import type { GroupState } from '@/lib/offsets/snapshot';
+import { assess } from '@/lib/monitor/assessment';
+import { NO_KNOWLEDGE } from '@/lib/model/knowledge';
+import type { GroupState } from '@/lib/model/snapshot';
 import { aGroup, aMember, aSnapshot, aTopic } from '@/tests/support/snapshots';
 
 const problem = { code: 'no-leader', message: 'It has no leader.' } as const;

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { assess } from '@/lib/offsets/assessment';
-import { selectGroups } from '@/lib/offsets/group-list';
-import { viewGroup } from '@/lib/offsets/group-view';
-import { NO_KNOWLEDGE } from '@/lib/offsets/knowledge';
-import type { GroupState, TopicState } from '@/lib/offsets/snapshot';
-import { viewTopic } from '@/lib/offsets/topic-view';
+import { assess } from '@/lib/monitor/assessment';
+import { selectGroups } from '@/lib/monitor/views/group-list';
+import { viewGroup } from '@/lib/monitor/views/group-view';
+import { NO_KNOWLEDGE } from '@/lib/model/knowledge';
+import type { GroupState, TopicState } from '@/lib/model/snapshot';
+import { viewTopic } from '@/lib/monitor/views/topic-view';
 import { aGroup, aMember, aSnapshot, aTopic } from '@/tests/support/snapshots';
 
 const NO_LEADER = { code: 'no-leader', message: 'It has no leader.' } as const;

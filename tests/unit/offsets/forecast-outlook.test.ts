@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { crashForecast } from '@/lib/offsets/crash';
-import { forecastNotes } from '@/lib/offsets/forecast-notes';
-import { outlookFor, outlooksFor } from '@/lib/offsets/forecast-outlook';
-import type { Policy, Profile } from '@/lib/offsets/profile';
+import { crashForecast } from '@/lib/model/crash';
+import { forecastNotes } from '@/lib/model/forecast-notes';
+import { outlookFor, outlooksFor } from '@/lib/model/forecast-outlook';
+import type { Policy, Profile } from '@/lib/model/profile';
 import { aProfile, NO_LEADER, pasted, rowsOf, type Case } from '../../support/forecast-rows';
 
 const VALID = { start: 0, end: 100, commit: 40 };

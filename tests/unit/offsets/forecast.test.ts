@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { forecast } from '@/lib/offsets/forecast';
-import { forecastsFor } from '@/lib/offsets/forecast-outlook';
-import { CLIENTS, ISOLATION_LEVELS, type Policy, type Profile } from '@/lib/offsets/profile';
+import { forecast } from '@/lib/model/forecast';
+import { forecastsFor } from '@/lib/model/forecast-outlook';
+import { CLIENTS, ISOLATION_LEVELS, type Policy, type Profile } from '@/lib/model/profile';
 import { aProfile, NO_LEADER, pasted, rowsOf, type Case } from '../../support/forecast-rows';
 
 const HOUR = 'by_duration:PT1H';

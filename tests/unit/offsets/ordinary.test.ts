@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { assess, summarise } from '../../../lib/offsets/assessment';
-import { subjectOf } from '../../../lib/offsets/findings/subject';
-import { knowledgeOf } from '../../../lib/offsets/knowledge';
-import { ordinaryTopics } from '../../../lib/offsets/ordinary';
-import { CLIENTS, UNDECLARED } from '../../../lib/offsets/profile';
+import { assess, summarise } from '../../../lib/monitor/assessment';
+import { subjectOf } from '../../../lib/monitor/findings/subject';
+import { knowledgeOf } from '../../../lib/model/knowledge';
+import { ordinaryTopics } from '../../../lib/monitor/ordinary';
+import { CLIENTS, UNDECLARED } from '../../../lib/model/profile';
 import { aGroup, aMember, aSnapshot, aTopic } from '../../support/snapshots';
 
 const TOPICS = ['orders', 'audit', 'refunds'];

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { subjectOf } from '@/lib/offsets/findings/subject';
-import { positionRules } from '@/lib/offsets/findings/positions';
-import { knowledgeOf } from '@/lib/offsets/knowledge';
-import type { Profile } from '@/lib/offsets/profile';
+import { subjectOf } from '@/lib/monitor/findings/subject';
+import { positionRules } from '@/lib/monitor/findings/positions';
+import { knowledgeOf } from '@/lib/model/knowledge';
+import type { Profile } from '@/lib/model/profile';
 import { aProfile, pasted, snapshotOf, type Case } from '../../support/forecast-rows';
 
 function findings(state: Case, profile: Partial<Profile> = {}) {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Failure } from '@/lib/errors';
-import { ChooseSpringProfile, readConsumerConfig } from '@/lib/offsets/consumer-config/read';
+import { ChooseSpringProfile, readConsumerConfig } from '@/lib/profiles/consumer-config/read';
 
 const JAVA = `# billing
 bootstrap.servers=kafka-1.example:9093

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { resolveConfig } from '@/lib/config/config';
-import { guessClient } from '@/lib/offsets/client-guess';
-import { topicsMatching } from '@/lib/offsets/pattern';
-import { UNDECLARED } from '@/lib/offsets/profile';
+import { guessClient } from '@/lib/model/client-guess';
+import { topicsMatching } from '@/lib/model/pattern';
+import { UNDECLARED } from '@/lib/model/profile';
 import { FileProfiles } from '@/lib/profiles/file-profiles';
 import { Glob } from '@/lib/text/glob';
 import { changedSightings } from '@/lib/profiles/sightings';
-import { ProfileStore } from '@/lib/store/profiles';
-import { SightingStore } from '@/lib/store/profiles-sightings';
+import { ProfileStore } from '@/lib/profiles/table';
+import { SightingStore } from '@/lib/profiles/sightings-table';
 import { openStore } from '@/lib/store/store';
 import { aGroup, aMember, aSnapshot, aTopic } from '../../support/snapshots';
 

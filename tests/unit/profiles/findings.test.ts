@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { assess } from '@/lib/offsets/assessment';
-import { knowledgeOf, type Knowledge } from '@/lib/offsets/knowledge';
-import { LookAlikes } from '@/lib/offsets/look-alikes';
-import { UNDECLARED, type Profile } from '@/lib/offsets/profile';
-import type { Snapshot } from '@/lib/offsets/snapshot';
+import { assess } from '@/lib/monitor/assessment';
+import { knowledgeOf, type Knowledge } from '@/lib/model/knowledge';
+import { LookAlikes } from '@/lib/model/look-alikes';
+import { UNDECLARED, type Profile } from '@/lib/model/profile';
+import type { Snapshot } from '@/lib/model/snapshot';
 import { OpenTransactions } from '@/lib/profiles/open-transactions';
 import { aGroup, aMember, aSnapshot, aTopic } from '../../support/snapshots';
 

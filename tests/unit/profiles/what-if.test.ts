@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
-import { assess } from '@/lib/offsets/assessment';
-import { knowledgeOf } from '@/lib/offsets/knowledge';
-import { UNDECLARED, type Profile } from '@/lib/offsets/profile';
-import type { Snapshot, TopicPartition } from '@/lib/offsets/snapshot';
-import { questionSchema } from '@/lib/offsets/what-if-scenarios';
-import { whatIf } from '@/lib/profiles/what-if';
+import { assess } from '@/lib/monitor/assessment';
+import { knowledgeOf } from '@/lib/model/knowledge';
+import { UNDECLARED, type Profile } from '@/lib/model/profile';
+import type { Snapshot, TopicPartition } from '@/lib/model/snapshot';
+import { questionSchema } from '@/lib/what-if/scenarios';
+import { whatIf } from '@/lib/what-if/ask';
 import { aGroup, aSnapshot, aTopic } from '../../support/snapshots';
 
 function asker(snapshot: Snapshot, profile: Partial<Profile> = {}, client?: object) {

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { resolveConfig } from '@/lib/config/config';
-import { formatSnapshotFile, parseSnapshotFile } from '@/lib/formats/snapshot-file';
+import { formatSnapshotFile, parseSnapshotFile } from '@/lib/recordings/snapshot-file';
 import { sqliteDatabase } from '../../support/projection-databases';
 import { projectionSuite } from '../../support/projection-suite';
 import { CARTS, clusterWith, OFFSETS, openProduct, seedCarts } from '../../support/projections';

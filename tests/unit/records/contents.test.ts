@@ -1,7 +1,7 @@
 import avsc from 'avsc';
 import fc from 'fast-check';
 import { afterAll, describe, expect, it } from 'vitest';
-import { avroDecoder } from '@/lib/formats/avro';
+import { avroDecoder } from '@/lib/records/formats/avro';
 import { SchemaRegistry } from '@/lib/records/registry';
 import { showRecords } from '@/lib/records/show';
 import { hexDump, indentJson } from '@/lib/text/contents';

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyHolds } from '@/lib/holds/holds';
-import { viewGroup } from '@/lib/offsets/group-view';
-import { UNDECLARED } from '@/lib/offsets/profile';
-import type { Commit } from '@/lib/offsets/snapshot';
-import { packCommits, unpackCommits } from '@/lib/replicas/packed-commits';
-import { packAssessment, unpackAssessment } from '@/lib/replicas/publication';
+import { applyHolds } from '@/lib/monitor/silences/apply';
+import { viewGroup } from '@/lib/monitor/views/group-view';
+import { UNDECLARED } from '@/lib/model/profile';
+import type { Commit } from '@/lib/model/snapshot';
+import { packCommits, unpackCommits } from '@/lib/monitor/replicas/packed-commits';
+import { packAssessment, unpackAssessment } from '@/lib/monitor/replicas/publication';
 import { fill, Simulation } from '@/tests/support/simulation';
 
 test('any commits come back as they went in', () => {

@@ -1,10 +1,10 @@
 import pino from 'pino';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Failure } from '@/lib/errors';
-import { assess } from '@/lib/offsets/assessment';
-import { knowledgeOf } from '@/lib/offsets/knowledge';
-import { UNDECLARED } from '@/lib/offsets/profile';
-import { SharedCollector } from '@/lib/replicas/shared-collector';
+import { assess } from '@/lib/monitor/assessment';
+import { knowledgeOf } from '@/lib/model/knowledge';
+import { UNDECLARED } from '@/lib/model/profile';
+import { SharedCollector } from '@/lib/monitor/replicas/shared-collector';
 import { StoreFailure } from '@/lib/store/failure';
 import { holderOf, type DutyLock } from '@/lib/store/postgres-lock';
 import { openStore, type Store } from '@/lib/store/store';

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import type { ClusterReader } from '@/lib/collector/reader';
-import { applyHolds, withHoldsAfresh } from '@/lib/holds/holds';
-import { Standby } from '@/lib/replicas/standby';
-import { HoldStore } from '@/lib/store/holds';
+import type { ClusterReader } from '@/lib/monitor/reader';
+import { applyHolds, withHoldsAfresh } from '@/lib/monitor/silences/apply';
+import { Standby } from '@/lib/monitor/replicas/standby';
+import { HoldStore } from '@/lib/monitor/silences/table';
 import { openStore, type Store } from '@/lib/store/store';
-import { TrackStore } from '@/lib/store/tracks';
+import { TrackStore } from '@/lib/monitor/clocks/table';
 import { fill, Simulation } from '@/tests/support/simulation';
 
 /** `etl` is 600 offsets before the log's start. */

@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { expect, test } from 'vitest';
 import { withGroupLock } from '@/lib/resets/lock';
-import { takeLease, type Lease } from '@/lib/store/plans-locks';
+import { takeLease, type Lease } from '@/lib/resets/tables/locks';
 import { openStore } from '@/lib/store/store';
 
 /** Tries the lock while a live lease with our own process id is stored, under the host that `hostOf` gives. */

@@ -6,7 +6,7 @@ import { sql } from 'kysely';
 import { expect, test } from 'vitest';
 import { ALL_MIGRATIONS, applyMigrations } from '@/lib/store/migrate';
 import { StoreMonitor } from '@/lib/store/monitor';
-import { Board } from '@/lib/store/replicas';
+import { Board } from '@/lib/monitor/replicas/table';
 import { sqliteStore } from '@/lib/store/sqlite';
 import { openStore, sqliteFileIn } from '@/lib/store/store';
 import { scratchDir } from '@/tests/support/offsetscope';

@@ -1,0 +1,169 @@
+import type { PasteNotes } from './paste-notes';
+import type { ProjectionState } from '@/lib/sources/projections/state';
+
+/**
+ * What one scan saw, with no judgement in it. Kafka's sentinels never get this far:
+ * a partition without a commit has no `Commit`, and what could not be read is null beside a `Problem`.
+ */
+export interface Snapshot {
+  /** When the scan began, in epoch milliseconds. */
+  scannedAt: number;
+  clusterId: string | null;
+  brokers: readonly BrokerState[];
+  settings: BrokerSettings;
+  topics: ReadonlyMap<string, TopicState>;
+  groups: ReadonlyMap<string, GroupState>;
+  /** Why groups may be missing altogether, such as a broker that did not list its own. */
+  problems: readonly Problem[];
+  /** Set when it was read from the text of Kafka's tools, and not from a cluster. */
+  pasted?: PasteNotes;
+}
+
+export const PROBLEM_CODES = [
+  'no-leader',
+  'not-authorised',
+  'unreachable',
+  'timed-out',
+  'not-found',
+  'unsupported',
+  'not-recorded',
+  'broker-error',
+] as const;
+
+/** Why one row could not be read. The message is a sentence for the operator. */
+export interface Problem {
+  code: (typeof PROBLEM_CODES)[number];
+  message: string;
+  /** On a problem of a whole scan that names a group. Only those who may read the group are told. */
+  group?: string;
+}
+
+export interface BrokerState {
+  id: number;
+  host: string;
+  port: number;
+}
+
+/** Each is null when we may not describe the brokers' configuration. */
+export interface BrokerSettings {
+  offsetsRetentionMs: number | null;
+  offsetsRetentionCheckMs: number | null;
+  logRetentionCheckMs: number | null;
+}
+
+export interface TopicState {
+  name: string;
+  id: string | null;
+  internal: boolean;
+  /** Indexed by partition number. */
+  partitions: readonly PartitionLog[];
+  /** Null when we may not describe the topic's configuration. */
+  retention: Retention | null;
+  /** Set when the topic's metadata could not be read; its partitions are then not known. */
+  problem: Problem | null;
+}
+
+export interface Retention {
+  /** `cleanup.policy` includes delete. Without it, `ms` and `bytes` do not apply. */
+  deletes: boolean;
+  compacts: boolean;
+  tiered: boolean;
+  ms: number | 'unlimited';
+  /** For each partition. */
+  bytes: number | 'unlimited';
+  segmentMs: number | null;
+  segmentBytes: number | null;
+  timestampType: 'CreateTime' | 'LogAppendTime' | null;
+}
+
+export interface TopicPartition {
+  topic: string;
+  partition: number;
+}
+
+export interface PartitionLog {
+  partition: number;
+  leader: number | null;
+  leaderEpoch: number | null;
+  logStart: bigint | null;
+  /** The high watermark. */
+  end: bigint | null;
+  lastStable: bigint | null;
+  problem: Problem | null;
+  /**
+   * For the `by_duration` policies declared on this topic: from the duration in milliseconds to the first
+   * offset at most that old, or to null when no record is. A missing key was not looked up.
+   */
+  firstWithin?: ReadonlyMap<number, bigint | null>;
+  /** Only for a journal's tag in a plan, where distances are counted: the events after each offset that was asked about. */
+  eventsAfter?: ReadonlyMap<bigint, bigint>;
+}
+
+export const GROUP_TYPES = ['classic', 'consumer', 'streams', 'share'] as const;
+export type GroupType = (typeof GROUP_TYPES)[number];
+
+/** Kafka's types, and ours for offsets that are kept in SQL. */
+export const ALL_GROUP_TYPES = [...GROUP_TYPES, 'projection'] as const;
+
+/** The states of a rebalance, in the classic protocol and in KIP-848. */
+export const REBALANCING: ReadonlySet<string> = new Set([
+  'PreparingRebalance',
+  'CompletingRebalance',
+  'Assigning',
+  'Reconciling',
+]);
+
+export interface GroupState {
+  id: string;
+  /** Kafka's word, such as `Stable` or `Empty`; `Unknown` when no broker said. */
+  state: string;
+  /** Null in pasted text, which does not say. */
+  type: (typeof ALL_GROUP_TYPES)[number] | null;
+  /** `consumer`, `connect` and so on; empty for a group that no member has ever joined. */
+  protocolType: string;
+  assignor: string | null;
+  coordinator: number | null;
+  members: readonly Member[];
+  commits: readonly Commit[];
+  /** Set when the members or the commits could not be read; the empty lists then mean nothing. */
+  problem: Problem | null;
+  /** Partitions whose commit alone could not be read. */
+  unreadCommits?: readonly (TopicPartition & { problem: Problem })[];
+  /** In pasted text each group has its own reading of the logs, which stands in for the snapshot's. */
+  ownTopics?: ReadonlyMap<string, TopicState>;
+  /** Set for the type `projection`, whose offsets are in a SQL store and not in Kafka. */
+  projection?: ProjectionState;
+}
+
+export interface Member {
+  id: string;
+  instanceId: string | null;
+  clientId: string;
+  host: string;
+  /** Null when the broker does not say, as during a classic rebalance. */
+  subscribedTopics: readonly string[] | null;
+  /** Only KIP-848 members tell the broker their pattern. */
+  subscribedPattern: string | null;
+  assignment: readonly { topic: string; partitions: readonly number[] }[];
+}
+
+export interface Commit extends TopicPartition {
+  /** The next offset to read. Never negative. */
+  offset: bigint;
+  leaderEpoch: number | null;
+  metadata: string;
+  /**
+   * Where the leader says that `leaderEpoch` ended, or `undefined-epoch` when it does not know the epoch.
+   * Looked up only where it can matter: the epoch is not the present one, or the commit is beyond the end.
+   */
+  epochEnd?: bigint | 'undefined-epoch';
+}
+
+/** `orders-3`: how Kafka names a partition, and unambiguous as a map key. */
+export function partitionName({ topic, partition }: TopicPartition): string {
+  return `${topic}-${partition}`;
+}
+
+export function logOf(snapshot: Snapshot, { topic, partition }: TopicPartition): PartitionLog | undefined {
+  return snapshot.topics.get(topic)?.partitions[partition];
+}

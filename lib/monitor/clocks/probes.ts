@@ -1,0 +1,199 @@
+import type { WatchSettings } from '@/lib/config/watch';
+import type { ClusterClient } from '@/lib/kafka/cluster-client';
+import type { Scene } from './observe';
+import { MOST_TRAILING_MARKERS } from './record-times';
+import { lossHorizon } from './thresholds';
+import type { WatchedLog } from './watched-log';
+import type { GroupState } from '@/lib/model/snapshot';
+import { pace } from '@/lib/pace';
+import { Refusals } from './refusals';
+import { wantsOf, type Wants } from './wants';
+
+/** What the client asks of each partition at first. */
+const BYTES_PER_FETCH = 32 * 1024;
+/** A request names a partition once, so each further offset on it takes another. */
+const MOST_FETCHES_PER_PARTITION = 8;
+/** A search takes several requests, so each may spend only this share of the lookups that are left. */
+const SHARE_PER_REQUEST = 1 / 3;
+
+type Budget = WatchSettings['budget'];
+
+/** How far the search for one partition's wants has come. */
+interface Search extends Wants {
+  /** The first of the offsets that may need another lookup. */
+  next: number;
+  /** With timestamps out of order a search may come back to where it was, and then ends. */
+  lastAsked: number | null;
+}
+
+/** The time to look up for the first offset that still needs one. */
+function nextTime(search: Search): number | null {
+  for (; search.next < search.offsets.length; search.next++, search.lastAsked = null) {
+    const time = search.log.nextLookup(search.offsets[search.next] as number);
+    if (time !== null && time !== search.lastAsked) return time;
+  }
+  return null;
+}
+
+/** The first few of one partition's offsets whose records are worth a fetch. */
+function toFetch({ log, offsets, ranks }: Wants, intervalMs: number): { offset: bigint; rank: number }[] {
+  const chosen = new Map<number, number>();
+  for (let index = 0; index < offsets.length && chosen.size < MOST_FETCHES_PER_PARTITION; index++) {
+    const offset = offsets[index] as number;
+    if (chosen.has(offset) || log.wasFetched(offset)) continue;
+    if ((log.timeLag(BigInt(offset))?.maxMs ?? Infinity) > intervalMs)
+      chosen.set(offset, ranks[index] as number);
+  }
+  return Array.from(chosen, ([offset, rank]) => ({ offset: BigInt(offset), rank }));
+}
+
+/** Whether an unread record may be so old. Unless some known time is, only the first can be. */
+function mayBeOlder({ log, offsets }: Wants, ageMs: number): boolean {
+  const isOld = (offset: number): boolean => (log.timeLag(BigInt(offset))?.maxMs ?? Infinity) >= ageMs;
+  if (log.seenAt - log.times.earliestTime >= ageMs) return offsets.some(isOld);
+  return isOld(offsets.reduce((lowest, offset) => Math.min(lowest, offset)));
+}
+
+/** Asks the brokers how old the unread records are, and how large, within one budget for each scan. */
+export class Prober {
+  readonly #lookups = new Refusals();
+  readonly #fetches = new Refusals();
+  readonly #sizes = new Refusals();
+
+  constructor(
+    private readonly client: ClusterClient,
+    private readonly budget: Budget,
+  ) {}
+
+  /** The groups come worst first. */
+  async probe(groups: readonly GroupState[], scene: Scene): Promise<void> {
+    const wants = await wantsOf(groups, scene.logs, this.budget.lookups);
+    const left = { requests: this.budget.lookupRequests, lookups: this.budget.lookups };
+    const now = scene.snapshot.scannedAt;
+
+    // One lookup settles every group that keeps up, so fetches go only to those that do not.
+    const searches = wants.map(({ log, offsets, ranks }) => ({
+      log,
+      offsets,
+      ranks,
+      next: 0,
+      lastAsked: null,
+    }));
+    let unsettled = await this.#search(searches, left, now);
+    await this.#fetch(wants, scene);
+    await this.#findRiskEdges(wants, left, scene);
+    while (unsettled.length > 0) unsettled = await this.#search(unsettled, left, now);
+    await this.#measure(wants, now);
+
+    for (const { log, offsets } of wants) {
+      const [end, stoodBefore] = [Number(log.end), Number(log.previous?.end ?? log.end)];
+      const nearEnd = end - Number(MOST_TRAILING_MARKERS);
+      for (const offset of offsets)
+        if (offset < stoodBefore && offset >= nearEnd) log.times.doubt(offset, end);
+    }
+  }
+
+  /** One step of a binary search on each partition. Gives those that may need more. */
+  async #search(searches: readonly Search[], left: Left, now: number): Promise<Search[]> {
+    const room = roomFor(left);
+    if (room === 0) return [];
+    const steps: { search: Search; time: number; rank: number }[] = [];
+    for (const search of searches) {
+      await pace();
+      const time = this.#lookups.has(search.log.topic, now) ? null : nextTime(search);
+      if (time !== null) steps.push({ search, time, rank: search.ranks[search.next] as number });
+    }
+    const taken = steps.sort((a, b) => a.rank - b.rank).slice(0, room);
+    for (const { search, time } of taken) search.lastAsked = time;
+    await this.#lookUp(new Map(taken.map(({ search, time }) => [search.log, time])), left, now);
+    return steps.map(({ search }) => search);
+  }
+
+  async #lookUp(
+    times: ReadonlyMap<WatchedLog, number>,
+    left: Left,
+    now: number,
+  ): Promise<[WatchedLog, bigint][]> {
+    if (times.size === 0) return [];
+    left.requests -= 1;
+    left.lookups -= times.size;
+    const lookups = Array.from(times, ([log, time]) => ({
+      topic: log.topic,
+      partition: log.partition,
+      time,
+      log,
+    }));
+    const answers = await this.#lookups.answers(lookups, now, (all) => this.client.offsetsForTimes(all));
+    await pace();
+    return answers.map(([{ log, time: asked }, found]) => {
+      if (found) log.observeTimestamp(found.offset, found.timestamp);
+      // No record at or after time 0 means records without timestamps.
+      if (found || asked > 0)
+        log.times.marks.add({
+          asked,
+          offset: Number(found?.offset ?? log.end),
+          time: found?.timestamp ?? null,
+        });
+      return [log, found && found.offset < log.end ? found.offset : log.end];
+    });
+  }
+
+  async #fetch(wants: readonly Wants[], { snapshot: { scannedAt: now }, thresholds }: Scene): Promise<void> {
+    const budget = { requests: this.budget.fetchRequests, bytes: this.budget.fetchBytes };
+    const room = budget.requests > 0 ? Math.ceil(budget.bytes / BYTES_PER_FETCH) : 0;
+    const candidates: { log: WatchedLog; offset: bigint; rank: number }[] = [];
+    for (const each of room > 0 ? wants : []) {
+      await pace();
+      if (this.#fetches.has(each.log.topic, now)) continue;
+      for (const { offset, rank } of toFetch(each, thresholds.intervalMs))
+        candidates.push({ log: each.log, offset, rank });
+    }
+    const positions = candidates
+      .sort((a, b) => a.rank - b.rank)
+      .slice(0, room)
+      .map(({ log, offset }) => ({ log, offset, topic: log.topic, partition: log.partition }));
+    const answers = await this.#fetches.answers(positions, now, (all) =>
+      this.client.recordTimes(all, budget),
+    );
+    for (const [{ log, offset }, found] of answers) {
+      if (found) log.observeTimestamp(offset, found.timestamp);
+      log.times.addFetched(Number(offset), found?.offset ?? log.end, found?.timestamp ?? null);
+    }
+  }
+
+  /** The records before `now - retention + horizon` are the ones that can be deleted within the horizon. */
+  async #findRiskEdges(wants: readonly Wants[], left: Left, { snapshot, thresholds }: Scene): Promise<void> {
+    const times = new Map<WatchedLog, number>();
+    const [room, now] = [roomFor(left), snapshot.scannedAt];
+    for (const each of wants) {
+      if (times.size >= room) break;
+      await pace();
+      const { retention } = each.log;
+      if (!retention?.deletes || retention.ms === 'unlimited') continue;
+      const safeMs = retention.ms - lossHorizon(retention, thresholds);
+      if (safeMs < now && mayBeOlder(each, safeMs)) times.set(each.log, Math.ceil(now - safeMs));
+    }
+    for (const [log, edge] of await this.#lookUp(times, left, now)) log.riskEdge = edge;
+  }
+
+  async #measure(wants: readonly Wants[], now: number): Promise<void> {
+    const limited = new Set<WatchedLog>();
+    for (const { log } of wants) {
+      if (limited.size >= this.budget.lookups) break;
+      const { retention, topic } = log;
+      if (retention?.deletes && retention.bytes !== 'unlimited' && !this.#sizes.has(topic, now))
+        limited.add(log);
+    }
+    const sizes = await this.#sizes.answers([...limited], now, (all) => this.client.partitionSizes(all));
+    for (const [log, bytes] of sizes) log.observeSize(bytes);
+  }
+}
+
+interface Left {
+  requests: number;
+  lookups: number;
+}
+
+function roomFor({ requests, lookups }: Left): number {
+  return requests > 0 ? Math.ceil(lookups * Math.max(SHARE_PER_REQUEST, 1 / requests)) : 0;
+}

@@ -1,0 +1,25 @@
+import { counted } from '@/lib/text/words';
+import { sumKnown } from '@/lib/model/values';
+import { evidenceOf, namePartitions, topicsOf, type Finding } from '../finding';
+import type { Subject } from '../subject';
+
+export function leftoverCommits({ group, leftovers }: Subject): Finding | null {
+  const rows = leftovers.filter(({ commit }) => commit !== null);
+  if (rows.length === 0 || group.projection) return null;
+  const lag = sumKnown(rows.map((row) => row.lag));
+  const theirLag = lag ? `Their lag of ${counted(lag, 'record')} is` : 'They are';
+  return {
+    kind: 'leftover-commits',
+    severity: 'info',
+    group: group.id,
+    label: 'Leftover commits',
+    message: `${group.id} has commits on ${namePartitions(rows)}, which no member reads any more.`,
+    detail: `${theirLag} left out of its totals here, though other tools count them. If it subscribes again before they expire, it resumes from them.`,
+    evidence: evidenceOf(rows, lag),
+    action: {
+      label: 'Delete the commits',
+      page: '/reset',
+      params: { group: group.id, topic: topicsOf(rows), mode: 'delete-offsets' },
+    },
+  };
+}

@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import { compare, counted, listed } from '@/lib/text/words';
+import type { PartitionRow } from '@/lib/model/position';
+import { partitionName } from '@/lib/model/snapshot';
+import { instantSchema, offsetSchema, topicPartitionSchema } from '@/lib/model/values';
+import { holdSchema } from '../silences/silence';
+
+export const SEVERITIES = ['critical', 'warning', 'info'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+export function isWorse(severity: Severity, than: Severity): boolean {
+  return SEVERITIES.indexOf(severity) < SEVERITIES.indexOf(than);
+}
+
+const MOST_PARTITIONS_NAMED = 20;
+
+const evidenceSchema = z.object({
+  partitionCount: z.int(),
+  partitions: z
+    .array(
+      topicPartitionSchema.extend({
+        committed: offsetSchema.nullable(),
+        logStart: offsetSchema.nullable(),
+        end: offsetSchema.nullable(),
+      }),
+    )
+    .describe(`The first ${MOST_PARTITIONS_NAMED}`),
+  records: offsetSchema.nullable().describe('The count in the message'),
+});
+
+const actionSchema = z.object({
+  label: z.string(),
+  page: z.string().describe('A page of the dashboard, which changes nothing until confirmed'),
+  params: z.record(z.string(), z.union([z.string(), z.array(z.string())])),
+});
+export type FindingAction = z.output<typeof actionSchema>;
+
+/** One thing that an operator should know about a group. A group has at most one of each kind. */
+export const findingSchema = z.object({
+  kind: z.string(),
+  severity: z.enum(SEVERITIES),
+  group: z.string(),
+  label: z.string().describe('Two or three words, for a badge'),
+  message: z.string().describe("A sentence with the numbers in it, beginning with the group's id"),
+  detail: z.string().describe('What follows from it'),
+  lost: offsetSchema.optional().describe('At most this many records are gone already'),
+  dueAt: instantSchema.optional().describe('The earliest time at which something is lost'),
+  since: instantSchema.optional().describe('When it happened; a later time is a new occurrence'),
+  evidence: evidenceSchema,
+  action: actionSchema.nullable(),
+  hold: holdSchema.optional(),
+});
+export type Finding = z.output<typeof findingSchema>;
+
+/** Kinds hold no space, so this is unambiguous. */
+export function findingKey({ kind, group }: { kind: string; group: string | null }): string {
+  return `${kind} ${group}`;
+}
+
+export function evidenceOf(rows: readonly PartitionRow[], records: bigint | null): Finding['evidence'] {
+  return {
+    partitionCount: rows.length,
+    partitions: rows.slice(0, MOST_PARTITIONS_NAMED).map(({ topic, partition, commit, log }) => ({
+      topic,
+      partition,
+      committed: commit?.offset ?? null,
+      logStart: log.logStart,
+      end: log.end,
+    })),
+    records,
+  };
+}
+
+export function topicsOf(rows: readonly PartitionRow[]): string[] {
+  const topics = new Set<string>();
+  let last: string | undefined;
+  for (const { topic } of rows) if (topic !== last) topics.add((last = topic));
+  return [...topics];
+}
+
+/** `orders-3`, or `2 partitions of orders and refunds` */
+export function namePartitions(rows: readonly PartitionRow[]): string {
+  const [first] = rows;
+  if (first && rows.length === 1) return partitionName(first);
+  return `${counted(rows.length, 'partition')} of ${listed(topicsOf(rows))}`;
+}
+
+/** What is lost comes first, then what is lost soonest; but nothing outranks a graver finding. Held ones go last. */
+export function worstFirst(a: Finding, b: Finding): number {
+  return (
+    Number(!!a.hold) - Number(!!b.hold) ||
+    SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+    compare(b.lost ?? 0n, a.lost ?? 0n) ||
+    compareDue(a, b) ||
+    compare(b.evidence.records ?? 0n, a.evidence.records ?? 0n) ||
+    compare(a.group, b.group)
+  );
+}
+
+function compareDue({ dueAt: a }: Finding, { dueAt: b }: Finding): number {
+  if (a === b) return 0;
+  return compare(a === undefined ? Infinity : Date.parse(a), b === undefined ? Infinity : Date.parse(b));
+}
+
+export function wantsAttention({ severity, hold }: Finding): boolean {
+  return severity !== 'info' && !hold;
+}
+
+/** Of those that are not held. */
+export function countBySeverity(findings: readonly Finding[]): Record<Severity, number> {
+  const counts = { critical: 0, warning: 0, info: 0 };
+  for (const { severity, hold } of findings) if (!hold) counts[severity] += 1;
+  return counts;
+}

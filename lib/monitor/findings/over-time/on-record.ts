@@ -1,0 +1,175 @@
+import { formatUtc, isoTime } from '@/lib/text/time';
+import { counted, formatCount, listed } from '@/lib/text/words';
+import { expectedPolicy } from '@/lib/model/clients';
+import { looksLikeProjection } from '@/lib/sources/projections/state';
+import type { Incident, IncidentKind } from '@/lib/monitor/clocks/incidents';
+import { vanishedCommits } from '@/lib/monitor/clocks/observe';
+import type { Track } from '@/lib/monitor/clocks/track';
+import type { Profile } from '@/lib/model/profile';
+import type { Finding, FindingAction } from '../finding';
+import { nameScope, openGroup, scopeOf, sizeOf, type Scope } from './words';
+
+const MOST_EXAMPLES = 20;
+/** Beyond this a link names whole topics, to stay within what a server takes. */
+const MOST_PARTITIONS_IN_LINK = 500;
+
+/** A group by what is remembered of it: it need not exist any more. */
+export interface Remembered {
+  id: string;
+  exists: boolean;
+  profile: Profile;
+  track: Track;
+}
+
+function reset(
+  { id, exists }: Remembered,
+  label: string,
+  scope: Scope,
+  target: Record<string, string>,
+): FindingAction {
+  const whole = sizeOf(scope) > MOST_PARTITIONS_IN_LINK;
+  const topic = scope.map((part) => (whole ? part.topic : `${part.topic}:${part.partitions.join(',')}`));
+  const params = { group: id, topic, ...target };
+  return { label, page: '/reset', params: exists ? params : { ...params, create: 'true' } };
+}
+
+function restore(
+  group: Remembered,
+  label: string,
+  restoreAt: number | null,
+  scope: Scope,
+): FindingAction | null {
+  if (restoreAt === null) return group.exists ? openGroup(group.id) : null;
+  return reset(group, label, scope, { mode: 'history', value: isoTime(restoreAt) });
+}
+
+type Wording = Pick<Finding, 'severity' | 'label' | 'message' | 'detail' | 'action'>;
+
+function doubt({ doubtful }: Incident): string {
+  return doubtful > 0n
+    ? ` It may have read the last ${formatCount(doubtful)}, which arrived between two scans.`
+    : '';
+}
+
+const WORDING: Record<IncidentKind, (group: Remembered, incident: Incident, where: string) => Wording> = {
+  skipped: (group, incident, where) => {
+    const { deleted, passed, afterVanishing, uncommitted, restoreAt, scope } = incident;
+    const cause =
+      afterVanishing || uncommitted ? 'It had no usable commit' : 'Its commit was below the log start';
+    const parts =
+      deleted > 0n ? `${formatCount(deleted)} were already deleted, and ${formatCount(passed)}` : 'All';
+    return {
+      severity: 'critical',
+      label: 'Skipped records',
+      message: `${group.id} skipped up to ${counted(deleted + passed, 'record')} on ${where}.`,
+      detail: `${cause}, and latest took it to the end with no error. ${parts} were still there to read.${doubt(incident)}`,
+      action: uncommitted
+        ? reset(group, 'Preview the replay', scope, { mode: 'earliest' })
+        : restore(group, 'Preview the replay', restoreAt, scope),
+    };
+  },
+  'records-lost': ({ id, exists }, { deleted }, where) => ({
+    severity: 'critical',
+    label: 'Records lost',
+    message: `${id} lost up to ${counted(deleted, 'record')} on ${where}.`,
+    detail: 'They were deleted before it read them. It has moved on since, so its lag no longer shows this.',
+    action: exists ? openGroup(id) : null,
+  }),
+  'possible-skip': (group, incident, where) => ({
+    severity: 'warning',
+    label: 'Possible skip',
+    message: `${group.id} jumped over up to ${counted(incident.passed, 'record')} to the end of ${where}.`,
+    detail: `That took one scan${incident.afterVanishing ? ', after its commits had vanished' : ''}, which looks like a reset to latest and not like a recovery. Its own log will tell.${doubt(incident)}`,
+    action: restore(group, 'Preview the replay', incident.restoreAt, incident.scope),
+  }),
+  rewound: (group, { passed, afterVanishing, restoreAt, scope }, where) => ({
+    severity: 'warning',
+    label: 'Rewound',
+    message: `${group.id} went back by ${counted(passed, 'offset')} on ${where}.`,
+    detail: `${afterVanishing ? 'Its commits had vanished.' : 'No plan of offsetscope did this.'} Records that it had read are read again.`,
+    action: restore(group, 'Preview the way back', restoreAt, scope),
+  }),
+  'topic-recreated': ({ id, exists }, { deleted, scope }) => ({
+    severity: deleted > 0n ? 'critical' : 'warning',
+    label: 'Topic recreated',
+    message: `${id} had commits on ${listed(scope.map(({ topic }) => topic))}, which ${scope.length === 1 ? 'was' : 'were'} deleted and created again${deleted > 0n ? ` with up to ${counted(deleted, 'record')} unread` : ''}.`,
+    detail:
+      'Its old offsets mean nothing in the new log. A member that stayed up can commit them again, and so skip new records.',
+    action: exists ? openGroup(id) : null,
+  }),
+};
+
+export function incidentFinding(group: Remembered, incident: Incident): Finding {
+  const { kind, since, scope, examples, deleted, passed, earlier } = incident;
+  const wording = WORDING[kind](group, incident, nameScope(scope));
+  const lost = kind === 'skipped' ? deleted + passed : deleted;
+  const before = earlier > 0 ? `, and ${counted(earlier, 'time')} before` : '';
+  return {
+    ...wording,
+    kind,
+    group: group.id,
+    detail: `${wording.detail} Seen at ${formatUtc(since)}${before}.`,
+    ...(lost > 0n && { lost }),
+    since: isoTime(since),
+    evidence: { partitionCount: sizeOf(scope), partitions: examples, records: deleted + passed },
+  };
+}
+
+function nextStart(profile: Profile, unread: bigint): string {
+  const policy = expectedPolicy(profile)?.policy;
+  if (policy === 'none') return 'Under none, its next start fails.';
+  if (policy === 'earliest') return 'Under earliest, its next start reads again all that is retained.';
+  if (policy !== undefined && policy !== 'latest')
+    return `Its next start goes by the clock, under ${policy}.`;
+  const skipped = unread > 0n ? `up to ${counted(unread, 'unread record')}` : 'whatever arrives until then';
+  return `Under latest${policy ? '' : ' (its policy is not declared)'}, its next start silently skips ${skipped}.`;
+}
+
+export function commitsVanished(group: Remembered): Finding | null {
+  const { id, exists, profile, track } = group;
+  const gone = track.vanished ? vanishedCommits(track) : [];
+  if (gone.length === 0) return null;
+  const since = gone.reduce((last, { goneAt }) => Math.max(last, goneAt), 0);
+  const unread = gone.reduce((sum, { sight: { offset, logStart, end } }) => {
+    const next = offset > logStart ? offset : logStart;
+    return end > next ? sum + end - next : sum;
+  }, 0n);
+  const scope = scopeOf(gone);
+  const declared = profile.policy !== null || profile.owner !== null;
+  const skips = unread > 0n && expectedPolicy(profile)?.policy === 'latest';
+  return {
+    kind: 'commits-vanished',
+    // Throwaway groups expire all the time, and leave nothing unread.
+    severity: skips ? 'critical' : unread > 0n || declared ? 'warning' : 'info',
+    group: id,
+    label: 'Commits vanished',
+    message: `${id} no longer has its commits on ${nameScope(scope)}${exists ? '' : ', and the group is gone'}.`,
+    detail: looksLikeProjection(id)
+      ? `Its rows were deleted, as seen at ${formatUtc(since)}. With none left it reads everything again; with some, its policy decides.`
+      : `They expired, or were deleted by a person or a client, as seen at ${formatUtc(since)}. ${nextStart(profile, unread)}`,
+    since: isoTime(since),
+    evidence: {
+      partitionCount: gone.length,
+      partitions: gone
+        .slice(0, MOST_EXAMPLES)
+        .map(({ topic, partition, sight: { offset, logStart, end } }) => ({
+          topic,
+          partition,
+          committed: offset,
+          logStart,
+          end,
+        })),
+      records: unread,
+    },
+    action: restore(group, 'Restore the commits', track.vanished?.restoreAt ?? null, scope),
+  };
+}
+
+/** What has happened to a group and stays on record. */
+export function findingsOnRecord(group: Remembered): Finding[] {
+  const vanished = commitsVanished(group);
+  return [
+    ...group.track.incidents.map((incident) => incidentFinding(group, incident)),
+    ...(vanished ? [vanished] : []),
+  ];
+}

@@ -1,0 +1,186 @@
+import { counted, listed } from '@/lib/text/words';
+import { expectedPolicy, traitsOf } from '@/lib/model/clients';
+import { tallyOf } from '@/lib/model/forecast-tally';
+import { explanationOf, listPartitions, skippedRecords } from '@/lib/model/forecast-words';
+import { retained, type PartitionRow, type Position } from '@/lib/model/position';
+import type { Profile } from '@/lib/model/profile';
+import { sumKnown } from '@/lib/model/values';
+import { unexplainedUncommitted } from './declared/uncommitted';
+import { evidenceOf, namePartitions, topicsOf, type Finding, type FindingAction } from './finding';
+import type { FindingRule, Subject } from './subject';
+
+function rowsAt({ suspects }: Subject, position: Position): PartitionRow[] {
+  return suspects.filter((row) => row.position === position);
+}
+
+function policyLead(profile: Profile): string {
+  const expected = expectedPolicy(profile);
+  if (expected === null) return 'Its policy is not declared. Under latest, its next start';
+  return expected.basis === 'declared'
+    ? `Its policy is ${expected.policy}: on its next start it`
+    : `Its policy is not declared. Under ${expected.policy}, the default of ${traitsOf(profile).name}, its next start`;
+}
+
+/** What the next start does to these partitions: under the expected policy, or else under the risky one. */
+function consequence({ profile }: Subject, rows: readonly PartitionRow[]): string {
+  const policy = expectedPolicy(profile)?.policy ?? 'latest';
+  const tally = tallyOf(rows, policy, profile);
+  const { outcome, reads, failures, unknown, uncounted } = tally;
+  const lead = policyLead(profile);
+  if (outcome === 'fails') return `${lead} fails there: ${listed([...failures.keys()])}.`;
+  if (outcome === 'skips') {
+    const more = unknown.length > 0 ? `, and perhaps more on ${listPartitions(unknown)}` : '';
+    return `${lead} silently skips ${skippedRecords(tally)} still retained there${more}.`;
+  }
+  if (tally.reset.length < rows.length || uncounted.length > 0) return explanationOf(tally, policy);
+  return reads === 0n
+    ? `${lead} finds nothing there to read or to skip.`
+    : `${lead} reads up to ${counted(reads, 'record')} retained there, and skips none of them.`;
+}
+
+function repair(
+  { group, profile }: Subject,
+  rows: readonly PartitionRow[],
+  label: string,
+  only: string,
+): FindingAction | null {
+  if (traitsOf(profile).checkpointsDecide) return null;
+  return {
+    label,
+    page: '/reset',
+    params: { group: group.id, topic: topicsOf(rows), only, mode: 'earliest' },
+  };
+}
+
+function retentionGap(subject: Subject): Finding | null {
+  const rows = rowsAt(subject, 'below-start');
+  const lost = sumKnown(rows.map((row) => row.lost));
+  if (lost === null) return null;
+  return {
+    kind: 'retention-gap',
+    severity: 'critical',
+    group: subject.group.id,
+    label: 'Records lost',
+    message: `${subject.group.id} has lost up to ${counted(lost, 'record')} to retention on ${namePartitions(rows)}.`,
+    detail: consequence(subject, rows),
+    lost,
+    evidence: evidenceOf(rows, lost),
+    action: repair(subject, rows, 'Preview the repair', 'out-of-range'),
+  };
+}
+
+function beyondEnd(subject: Subject): Finding | null {
+  const rows = rowsAt(subject, 'beyond-end');
+  const excess = sumKnown(
+    rows.map(({ commit, log }) => (commit && log.end !== null ? commit.offset - log.end : null)),
+  );
+  if (excess === null) return null;
+  // A client that checks epochs notices a commit from any epoch but the present one, however the log grows.
+  const { validatesEpochs, checkpointsDecide } = traitsOf(subject.profile);
+  const unnoticed = rows.some(
+    ({ commit, log }) =>
+      !validatesEpochs || commit?.leaderEpoch === null || commit?.leaderEpoch === log.leaderEpoch,
+  );
+  const ifItGrows =
+    unnoticed && !checkpointsDecide
+      ? ' If the log grows past the commit first, all before it is skipped under any policy.'
+      : '';
+  return {
+    kind: 'beyond-end',
+    severity: 'critical',
+    group: subject.group.id,
+    label: 'Beyond the end',
+    message: `${subject.group.id} has committed ${counted(excess, 'offset')} beyond the end of ${namePartitions(rows)}.`,
+    detail: consequence(subject, rows) + ifItGrows,
+    evidence: evidenceOf(rows, excess),
+    action: repair(subject, rows, 'Preview the repair', 'out-of-range'),
+  };
+}
+
+function neverCommitted(subject: Subject): Finding | null {
+  const rows = unexplainedUncommitted(subject);
+  if (rows.length === 0) return null;
+  const sizes = rows.map(({ log }) => (log.end === 0n ? 0n : retained(log)));
+  const held = sizes.includes(null) ? null : sumKnown(sizes);
+  const contents =
+    held === 0n ? 'no records' : held === null ? 'records' : `up to ${counted(held, 'record')}`;
+  // Most clients commit a partition only once it has given a record, so an empty one is ordinary.
+  const { profile } = subject;
+  const policy = expectedPolicy(profile)?.policy ?? 'latest';
+  const { checkpointsDecide } = traitsOf(profile);
+  const neverCommits = profile.commits === 'never';
+  const harmless = held === 0n || policy === 'earliest' || neverCommits || checkpointsDecide;
+  return {
+    kind: 'never-committed',
+    severity: harmless ? 'info' : 'warning',
+    group: subject.group.id,
+    label: 'Never committed',
+    message: `${subject.group.id} has no commit on ${namePartitions(rows)}, which ${held === null ? 'may hold' : rows.length === 1 ? 'holds' : 'hold'} ${contents}.`,
+    detail:
+      held === 0n && policy === 'latest' && !checkpointsDecide
+        ? 'Under latest, records that arrive there while it is stopped are skipped.'
+        : consequence(subject, rows),
+    evidence: evidenceOf(rows, held),
+    // A consumer that never commits would go back to a seeded commit at every start.
+    action: neverCommits ? null : repair(subject, rows, 'Seed the commits', 'uncommitted'),
+  };
+}
+
+/** A commit that looks valid by its offset, but that the client will not resume at. */
+function staleEpoch(subject: Subject): Finding | null {
+  const { group, profile } = subject;
+  if (!traitsOf(profile).validatesEpochs) return null;
+  const rows = subject.suspects.filter(({ position, commit }) => {
+    if (position !== 'in-range' || commit?.epochEnd === undefined) return false;
+    return commit.epochEnd === 'undefined-epoch' || commit.epochEnd < commit.offset;
+  });
+  if (rows.length === 0) return null;
+  const { resumed, unknown, stalled } = tallyOf(rows, 'earliest', profile);
+  if (resumed.length + unknown.length === rows.length) return null;
+  return {
+    kind: 'leader-epoch',
+    severity: stalled.length > 0 ? 'critical' : 'warning',
+    group: group.id,
+    label: 'Epoch mismatch',
+    message: `${group.id} has a commit whose leader epoch does not match the log on ${namePartitions(rows)}.`,
+    detail: consequence(subject, rows),
+    evidence: evidenceOf(rows, null),
+    // A reset writes no epoch, which ends a stall. After a truncation the epoch is what saves the records.
+    action:
+      stalled.length === rows.length
+        ? {
+            label: 'Commit without the epoch',
+            page: '/reset',
+            params: { group: group.id, topic: topicsOf(rows), mode: 'current' },
+          }
+        : null,
+  };
+}
+
+function unreadable(subject: Subject): Finding | null {
+  const { group } = subject;
+  const rows = rowsAt(subject, 'unknown');
+  const problem = group.problem ?? rows[0]?.problem;
+  if (!problem) return null;
+  return {
+    kind: 'unreadable',
+    severity: problem.code === 'not-recorded' ? 'info' : 'warning',
+    group: group.id,
+    label: problem.code === 'not-authorised' ? 'Not authorised' : 'Unknown',
+    message: group.problem
+      ? `${group.id} could not be read, so its lag and losses are unknown.`
+      : `${group.id} has an unknown position on ${namePartitions(rows)}, so its totals are partial.`,
+    detail: problem.message,
+    evidence: evidenceOf(rows, null),
+    action: null,
+  };
+}
+
+/** What one scan shows from positions alone. */
+export const positionRules: readonly FindingRule[] = [
+  retentionGap,
+  beyondEnd,
+  staleEpoch,
+  neverCommitted,
+  unreadable,
+];

@@ -1,0 +1,67 @@
+import type { GroupSummary } from '../assessment';
+import { printable } from '@/lib/text/escapes';
+import { formatUtc } from '@/lib/text/time';
+import { counted, formatCount } from '@/lib/text/words';
+
+export interface TimelineEntry {
+  at: number;
+  what: string;
+  detail: string;
+}
+
+export interface Timeline {
+  cluster: string;
+  group: string;
+  from: number;
+  to: number;
+  scannedAt: number;
+  /** Undefined when the last scan did not see the group. */
+  summary: GroupSummary | undefined;
+  /** Oldest first. */
+  entries: readonly TimelineEntry[];
+  /** Older entries were left out. */
+  cut: boolean;
+}
+
+/** Ids and reasons must not become links, images, markup, mentions or table cells. */
+function plain(text: string): string {
+  return printable(text).replace(/[\\`*_[\]<>|~&#@$]|:(?=\/\/)|(?<=www)\./gi, '\\$&');
+}
+
+function standing(summary: GroupSummary | undefined): string[] {
+  if (!summary) return ['The scan did not see the group.'];
+  const { state, members, lag, lost, partial, findings } = summary;
+  const totals = `Lag ${lag === null ? 'unknown' : formatCount(lag)}${lost ? `, lost up to ${formatCount(lost)}` : ''}`;
+  return [
+    `${plain(state)}, ${counted(members.length, 'member')}. ${totals}${partial ? ' (partial)' : ''}.`,
+    ...(findings.length > 0 ? [''] : []),
+    ...findings.map(({ severity, message, detail }) => `- **${severity}**: ${plain(`${message} ${detail}`)}`),
+  ];
+}
+
+export function timelineMarkdown({
+  cluster,
+  group,
+  from,
+  to,
+  scannedAt,
+  summary,
+  entries,
+  cut,
+}: Timeline): string {
+  const rows = entries.map(
+    ({ at, what, detail }) => `| ${formatUtc(at)} | ${plain(what)} | ${plain(detail)} |`,
+  );
+  return [
+    `# Timeline of ${plain(group)} on ${plain(cluster)}`,
+    '',
+    `From ${formatUtc(from)} to ${formatUtc(to)}, as far as offsetscope was watching.${cut ? ' The oldest entries are left out.' : ''}`,
+    '',
+    ...(rows.length > 0 ? ['| Time | What | Detail |', '|---|---|---|', ...rows] : ['Nothing was recorded.']),
+    '',
+    `## At ${formatUtc(scannedAt)}`,
+    '',
+    ...standing(summary),
+    '',
+  ].join('\n');
+}

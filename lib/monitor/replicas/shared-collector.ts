@@ -1,0 +1,288 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Health } from '@/lib/api/clusters';
+import { Collector, OVERDUE_MS, type Surroundings } from '../collector';
+import type { ClusterReader } from '../reader';
+import { messageOf } from '@/lib/errors';
+import { withHoldsAfresh } from '../silences/apply';
+import type { Assessment } from '../assessment';
+import type { Knowledge } from '@/lib/model/knowledge';
+import { holderOf, type DutyLock, type Holder } from '@/lib/store/postgres-lock';
+import { Board, type Wish } from './table';
+import type { Store } from '@/lib/store/store';
+import { isoTime } from '@/lib/text/time';
+import { handOver, readNotice, writeNotice, type Notice } from './notice';
+import { packAssessment, unpackAssessment } from './publication';
+import { POLL_MS, REPLICA_NAME } from './replica';
+import { Standby } from './standby';
+
+const ANSWER_POLL_MS = 100;
+const ANSWER_PATIENCE_MS = 15_000;
+/** Its session may be the trouble, as when it began while the database was read-only. */
+const RESIGN_WHEN_MUTE_MS = 300_000;
+
+type Role = NonNullable<Health['replica']>['role'];
+
+function scanTime(assessment: Assessment | null): number {
+  return assessment?.snapshot.scannedAt ?? 0;
+}
+
+export interface Sharing {
+  name: string;
+  lock: DutyLock;
+  /** A reader that knows nothing yet, and keeps what it learns in the store given. */
+  readerOn(store: Store): ClusterReader;
+  profileOfOthers: Knowledge['profileOf'];
+}
+
+/**
+ * With the cluster's lock it scans and publishes; without, it loads what is published. When nothing can be,
+ * it scans `alone`, for its own viewers, and no listener hears of it.
+ */
+export class SharedCollector extends Collector {
+  #role: Role = 'following';
+  #holder: Holder | null = null;
+  #notice: Notice | null = null;
+  /** The assessment that was last loaded or published, and its edition. */
+  #shared: { edition: string; assessment: Assessment } | null = null;
+  /** No other replica has published since `reader` last led, so what it remembers is up to date. */
+  #remembers = false;
+  #muteSince: number | null = null;
+  #answering = false;
+  #looking: Promise<void> = Promise.resolve();
+  readonly #stopping = new AbortController();
+  readonly #board: Board;
+  readonly #leaderBoard: Board;
+  readonly #standby: Standby;
+
+  constructor(
+    private readonly sharing: Sharing,
+    surroundings: Surroundings,
+  ) {
+    super(sharing.readerOn(sharing.lock.store), surroundings);
+    this.#board = new Board(surroundings.store, sharing.lock.duty);
+    this.#leaderBoard = new Board(sharing.lock.store, sharing.lock.duty);
+    this.#standby = new Standby(sharing.name, surroundings.store);
+  }
+
+  override get leads(): boolean {
+    return this.#role === 'scanning' && this.sharing.lock.session !== null;
+  }
+
+  override get store(): Store {
+    return this.sharing.lock.store;
+  }
+
+  override get health(): Health {
+    const health = super.health;
+    const role = this.#role;
+    const scanner = role === 'following' ? (this.#holder?.replica ?? null) : REPLICA_NAME;
+    const age = Date.now() - (this.latest?.snapshot.scannedAt ?? Date.now());
+    const lateMs = age - health.intervalMs - 2 * (health.scanMs ?? 0) - 2 * POLL_MS;
+    const inherited = role === 'following' || (role === 'scanning' && !this.#judgeable);
+    const error =
+      health.error ?? (inherited && lateMs > 0 ? handOver(this.#holder, this.#notice?.session) : null);
+    const stale = this.latest && (error || (inherited && lateMs > OVERDUE_MS + (health.scanMs ?? 0)));
+    return {
+      ...health,
+      status: stale ? 'stale' : health.status,
+      error,
+      database:
+        health.database.status === 'ok' ? (this.#leadersTrouble() ?? health.database) : health.database,
+      replica: { name: REPLICA_NAME, role, scanner },
+    };
+  }
+
+  override start(): void {
+    this.running = true;
+    void this.#watch();
+  }
+
+  override stop(): void {
+    super.stop();
+    this.#stopping.abort();
+  }
+
+  /** After the listeners have finished, since they write through the lock. */
+  override async close(): Promise<void> {
+    this.stop();
+    await this.sharing.lock.end();
+  }
+
+  override refresh(): Promise<void> {
+    return this.scans ? super.refresh() : this.#ask('refresh');
+  }
+
+  override rejudge(): Promise<void> {
+    if (this.#role === 'scanning') return super.rejudge();
+    return Promise.all([this.scans && super.rejudge(), this.#ask('rejudge')]).then(() => undefined);
+  }
+
+  protected override get scans(): boolean {
+    return this.#role !== 'following';
+  }
+
+  /** A reader that has not scanned yet would drop the clocks, so until then only the holds change. */
+  protected override judge(latest: Assessment): Promise<Assessment> {
+    if (this.#judgeable) return super.judge(latest);
+    return withHoldsAfresh(latest, this.sharing.name, this.surroundings.store);
+  }
+
+  protected override async announce(): Promise<void> {
+    const { lock } = this.sharing;
+    const { latest, error, scanMs } = this.state;
+    if (!this.leads) return;
+    // Before its first scan a reader has loaded nothing, and could not go on without the database.
+    this.#remembers ||= this.#judgeable;
+    try {
+      const published = this.#notice?.session === lock.session && latest === this.#shared?.assessment;
+      const shared = latest && !published ? { edition: randomUUID(), assessment: latest } : this.#shared;
+      const bytes = latest && !published ? await packAssessment(latest) : undefined;
+      const { database } = super.health;
+      const notice = {
+        edition: shared?.edition ?? null,
+        session: lock.session ?? 0,
+        error,
+        scanMs,
+        database,
+      };
+      await this.#leaderBoard.publish(writeNotice(notice), bytes);
+      [this.#shared, this.#notice, this.#muteSince] = [shared, notice, null];
+    } catch (failure) {
+      if (this.#muteSince === null) this.log.error({ cause: messageOf(failure) }, 'cannot publish the scan');
+      this.#muteSince ??= Date.now();
+    }
+    await lock.showMute(this.#muteSince !== null).catch(() => undefined);
+  }
+
+  get #judgeable(): boolean {
+    return this.state.readBy === this.reader;
+  }
+
+  #leadersTrouble(): Health['database'] | null {
+    if (this.#role === 'scanning' || !this.#holder) return null;
+    const { session, mute, replica } = this.#holder;
+    if (this.#muteSince !== null && mute) {
+      const message = `The database takes no writes from the replica ${replica}, and may be full.`;
+      return { kind: 'postgresql', status: 'unwritable', message, since: isoTime(this.#muteSince) };
+    }
+    return this.#notice?.session === session ? this.#notice.database : null;
+  }
+
+  async #watch(): Promise<void> {
+    const { signal } = this.#stopping;
+    while (!signal.aborted) {
+      if (this.leads) void this.#answer();
+      else await this.#lookInTurn();
+      await sleep(POLL_MS, undefined, { signal }).catch(() => undefined);
+    }
+  }
+
+  #lookInTurn(): Promise<void> {
+    this.#looking = this.#looking
+      .then(() => this.#look())
+      .catch((error: unknown) => this.#scanAlone(messageOf(error)))
+      .catch((error: unknown) => this.log.error({ err: error }, 'collector failed'));
+    return this.#looking;
+  }
+
+  async #look(): Promise<void> {
+    if (this.leads || this.#stopping.signal.aborted) return;
+    const holder = await holderOf(this.surroundings.store, this.sharing.lock.duty);
+    [this.#holder, this.#muteSince] = [holder, holder?.mute ? (this.#muteSince ?? Date.now()) : null];
+    if (holder?.mute) return this.#scanAlone(`${holder.replica} cannot publish`);
+    const notice = readNotice(await this.#board.notice());
+    if (notice === 'other-version') this.#remembers = false;
+    if (notice === 'other-version' && holder) return this.#scanAlone(`${holder.replica} is another version`);
+    const loaded = notice && notice !== 'other-version' ? await this.#load(notice) : null;
+    if (holder || this.#role === 'scanning') this.#become('following');
+    if (this.#role === 'following' && (loaded || this.#notice?.session === holder?.session)) this.#follow();
+    if (loaded) await this.#standby.prepare(loaded);
+    if (holder) return;
+    // What began under an earlier lock must have ended before we have the next.
+    await this.inTurn(async () => {
+      if (this.running && (await this.sharing.lock.take())) this.#lead();
+    });
+    if (this.leads) this.scanIn(0);
+  }
+
+  /** Gives the assessment if it is a new one. */
+  async #load(noticed: Notice): Promise<Assessment | null> {
+    const isNew = noticed.edition !== null && noticed.edition !== this.#shared?.edition;
+    const row = isNew ? await this.#board.publication() : undefined;
+    const notice = row ? readNotice(row.notice) : noticed;
+    if (!notice || notice === 'other-version') return null;
+    const assessment = row?.assessment
+      ? await unpackAssessment(row.assessment, this.sharing.profileOfOthers)
+      : null;
+    if (assessment && notice.edition)
+      [this.#shared, this.#remembers] = [{ edition: notice.edition, assessment }, false];
+    this.#notice = notice;
+    return assessment;
+  }
+
+  #follow(): void {
+    if (!this.#notice) return;
+    const published = this.#shared?.assessment ?? null;
+    // What we have scanned ourselves stays until something newer is published.
+    const ours = this.#judgeable && scanTime(this.latest) > scanTime(published);
+    const { error, scanMs } = this.#notice;
+    this.show(ours ? { ...this.state, error } : { latest: published, readBy: null, error, scanMs });
+  }
+
+  #lead(): void {
+    const { lock, readerOn } = this.sharing;
+    // If another has scanned since we did, the store knows more than we remember.
+    if (!this.#remembers) this.reader = readerOn(lock.store);
+    this.#holder = { replica: REPLICA_NAME, session: lock.session ?? 0, silentMs: 0, mute: false };
+    this.#become('scanning');
+    this.beginTerm();
+  }
+
+  async #scanAlone(cause: string): Promise<void> {
+    if (this.#role === 'alone' || this.leads || this.#stopping.signal.aborted) return;
+    if (!this.#remembers) this.reader = await this.#standby.reader(this.sharing.readerOn);
+    this.#become('alone', cause);
+    this.scanIn(scanTime(this.latest) + this.surroundings.intervalMs - Date.now());
+  }
+
+  #become(role: Role, cause?: string): void {
+    if (role !== this.#role) this.log.info({ replica: REPLICA_NAME, role, cause }, 'role changed');
+    this.#role = role;
+  }
+
+  /** Resolves once the leader has done it and we show the result, or when that takes too long. */
+  async #ask(wish: Wish): Promise<void> {
+    if (!this.running) return;
+    const giveUpAt = Date.now() + (this.scans ? 0 : ANSWER_PATIENCE_MS);
+    try {
+      const id = await this.#board.ask(wish);
+      while (this.running && Date.now() < giveUpAt && (await this.#board.isWaiting(id)))
+        await sleep(ANSWER_POLL_MS);
+      await this.#lookInTurn();
+    } catch (error) {
+      this.log.warn({ cause: messageOf(error) }, 'the change shows with the next scan');
+    }
+  }
+
+  async #answer(): Promise<void> {
+    if (this.#answering) return;
+    this.#answering = true;
+    try {
+      const muteMs = Date.now() - (this.#muteSince ?? Infinity);
+      if (muteMs > RESIGN_WHEN_MUTE_MS && this.surroundings.database().status !== 'full') {
+        this.#muteSince = Date.now();
+        // A successor that cannot write either would only send again the alerts that we have in memory.
+        if (await this.sharing.lock.newSessionCanWrite()) return await this.sharing.lock.end();
+      }
+      const requests = await this.#board.requests();
+      if (requests.length === 0) return;
+      await (requests.some(({ wish }) => wish === 'refresh') ? super.refresh() : super.rejudge());
+      await this.#leaderBoard.answered(requests.map(({ id }) => id));
+    } catch {
+      // The requests stay, and health tells of the database.
+    } finally {
+      this.#answering = false;
+    }
+  }
+}

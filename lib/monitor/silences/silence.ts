@@ -1,0 +1,16 @@
+import { z } from 'zod';
+import { instantSchema } from '@/lib/model/values';
+
+/** Someone's word that a finding needs no more attention for now. It stays listed, and raises no alert. */
+export const holdSchema = z.object({
+  type: z
+    .enum(['acknowledged', 'silenced'])
+    .describe(
+      'Acknowledged lasts until the finding clears, recurs or gets worse; silenced lasts until a time',
+    ),
+  by: z.string(),
+  reason: z.string(),
+  at: instantSchema,
+  until: instantSchema.nullable(),
+});
+export type Hold = z.output<typeof holdSchema>;

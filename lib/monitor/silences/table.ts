@@ -1,0 +1,86 @@
+import { randomUUID } from 'node:crypto';
+import type { Kysely } from 'kysely';
+import type { Severity } from '../findings/finding';
+import type { Hold } from './silence';
+import { isoTime } from '@/lib/text/time';
+import type { Store } from '@/lib/store/store';
+
+/** A hold, with the finding as it stood when the hold was placed. */
+export interface StoredHold {
+  group: string;
+  kind: string;
+  severity: Severity;
+  since: string | null;
+  hold: Hold;
+}
+
+type Tables = {
+  holds: {
+    id: string;
+    cluster_key: string;
+    group_id: string;
+    kind: string;
+    body: string;
+    ends_at: string | null;
+  };
+};
+
+/** Holds that have ended are kept, for the group's timeline. */
+export class HoldStore {
+  readonly #db: Kysely<Tables>;
+
+  constructor(
+    store: Store,
+    private readonly clusterKey: string,
+  ) {
+    this.#db = store.withTables<Tables>();
+  }
+
+  async inForce(now: number): Promise<StoredHold[]> {
+    const rows = await this.#db
+      .selectFrom('holds')
+      .select('body')
+      .where('cluster_key', '=', this.clusterKey)
+      .where((eb) => eb('ends_at', 'is', null).or('ends_at', '>', isoTime(now)))
+      .execute();
+    return rows.map(({ body }) => JSON.parse(body) as StoredHold);
+  }
+
+  async ofGroup(group: string): Promise<StoredHold[]> {
+    const rows = await this.#db
+      .selectFrom('holds')
+      .select('body')
+      .where('cluster_key', '=', this.clusterKey)
+      .where('group_id', '=', group)
+      .execute();
+    return rows.map(({ body }) => JSON.parse(body) as StoredHold);
+  }
+
+  /** Takes the place of any hold on the same finding. */
+  async place(stored: StoredHold): Promise<void> {
+    const { group, kind, hold } = stored;
+    await this.#db.transaction().execute(async (db) => {
+      await this.#end(db, group, kind, hold.at);
+      const row = { cluster_key: this.clusterKey, group_id: group, kind, body: JSON.stringify(stored) };
+      await db
+        .insertInto('holds')
+        .values({ ...row, id: randomUUID(), ends_at: hold.until })
+        .execute();
+    });
+  }
+
+  end(group: string, kind: string, now: number): Promise<void> {
+    return this.#end(this.#db, group, kind, isoTime(now));
+  }
+
+  async #end(db: Kysely<Tables>, group: string, kind: string, at: string): Promise<void> {
+    await db
+      .updateTable('holds')
+      .set({ ends_at: at })
+      .where('cluster_key', '=', this.clusterKey)
+      .where('group_id', '=', group)
+      .where('kind', '=', kind)
+      .where((eb) => eb('ends_at', 'is', null).or('ends_at', '>', at))
+      .execute();
+  }
+}

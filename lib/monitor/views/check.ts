@@ -1,0 +1,140 @@
+import { z } from 'zod';
+import { counted, listed } from '@/lib/text/words';
+import { summarise, type Assessment, type GroupSummary } from '../assessment';
+import { namePartitions, worstFirst, type Finding } from '../findings/finding';
+import { subjectOf, type Subject } from '../findings/subject';
+import { outlookFor, outlookSchema } from '@/lib/model/forecast-outlook';
+import { tallyOf } from '@/lib/model/forecast-tally';
+import { listPartitions, skippedRecords } from '@/lib/model/forecast-words';
+import { groupViewSchema, viewSubject } from './group-view';
+import type { Policy } from '@/lib/model/profile';
+import { keepsCommits } from '@/lib/model/rows';
+import { sumKnown } from '@/lib/model/values';
+import { absentGroup } from '@/lib/what-if/groups';
+
+const GAP = 'retention-gap';
+
+const reasonSchema = z.object({
+  code: z.enum(['has-lost', 'would-fail', 'would-skip', 'would-stall', 'unknown']),
+  message: z.string(),
+});
+type Reason = z.output<typeof reasonSchema>;
+
+/** Whether a group may start now. It passes when there is no reason against it. */
+export const checkSchema = z.object({
+  passed: z.boolean(),
+  reasons: z.array(reasonSchema),
+  exists: z.boolean().nullable().describe('Null when the scan cannot tell'),
+  outlook: outlookSchema,
+  group: groupViewSchema,
+});
+export type Check = z.output<typeof checkSchema>;
+
+export interface CheckRequest {
+  group: string;
+  policy: Policy;
+  /** Only these of its topics, whatever else it has commits on. */
+  only?: readonly string[];
+}
+
+export function checkStart(assessment: Assessment, request: CheckRequest): Check {
+  const { snapshot, knowledge } = assessment;
+  const existing = snapshot.groups.get(request.group);
+  const exists = existing !== undefined || (snapshot.problems.length > 0 || snapshot.pasted ? null : false);
+  const whole = subjectOf(existing ?? absentGroup(request.group), snapshot, knowledge);
+  const subject = request.only ? narrowed(whole, new Set(request.only)) : whole;
+  const summary = summaryOf(subject, assessment, request);
+  const reasons = [
+    ...losses(subject, summary),
+    ...harms(subject, request.policy),
+    ...doubts(subject, exists).map((message): Reason => ({ code: 'unknown', message })),
+  ];
+  return {
+    passed: reasons.length === 0,
+    reasons,
+    exists,
+    outlook: outlookFor(subject.rows, request.policy, subject.profile),
+    group: viewSubject(subject, summary, assessment.timeLagAt),
+  };
+}
+
+function narrowed(subject: Subject, topics: ReadonlySet<string>): Subject {
+  const rows = subject.rows.filter(({ topic }) => topics.has(topic));
+  return { ...subject, rows, suspects: rows, leftovers: [] };
+}
+
+/** As on the group's page. For some of its topics, or a group that has gone, with what is on record. */
+function summaryOf(
+  subject: Subject,
+  { groups, findings }: Assessment,
+  { group, only }: CheckRequest,
+): GroupSummary {
+  const whole = groups.get(group);
+  if (whole && !only) return whole;
+  const summary = summarise(subject);
+  const known = findings.filter((finding) => finding.group === group);
+  const own = summary.findings.map(
+    (finding) => (finding.kind === GAP && known.find(isGapOfMarkers)) || finding,
+  );
+  return { ...summary, findings: [...own, ...known.filter(({ since }) => since)].sort(worstFirst) };
+}
+
+function isGapOfMarkers({ kind, lost }: Finding): boolean {
+  return kind === GAP && lost === undefined;
+}
+
+function losses({ rows }: Subject, { findings }: GroupSummary): Reason[] {
+  if (findings.some(isGapOfMarkers)) return [];
+  const behind = rows.filter(({ position }) => position === 'below-start');
+  const lost = sumKnown(behind.map((row) => row.lost));
+  if (lost === null) return [];
+  const message = `It has lost up to ${counted(lost, 'record')} to retention on ${namePartitions(behind)}.`;
+  return [{ code: 'has-lost', message }];
+}
+
+function harms({ rows, profile }: Subject, policy: Policy): Reason[] {
+  const tally = tallyOf(rows, policy, profile);
+  const { failures, skipping, stalled, stallReason, unknown, unknownReason } = tally;
+  const reasons = [...failures].map(([error, failing]): Reason => ({
+    code: 'would-fail',
+    message: `It would fail on ${listPartitions(failing)}: ${error}.`,
+  }));
+  if (skipping.length > 0) {
+    const message = `It would skip ${skippedRecords(tally)} on ${listPartitions(skipping)}.`;
+    reasons.push({ code: 'would-skip', message });
+  }
+  if (stalled.length > 0) {
+    reasons.push({
+      code: 'would-stall',
+      message: `It would stall on ${listPartitions(stalled)}. ${stallReason}`,
+    });
+  }
+  if (unknown.length > 0) {
+    reasons.push({
+      code: 'unknown',
+      message: `Its start on ${listPartitions(unknown)} cannot be known. ${unknownReason}`,
+    });
+  }
+  return reasons;
+}
+
+/** What no row can show, because the row itself is missing. */
+function doubts({ group, profile, rows, snapshot }: Subject, exists: boolean | null): string[] {
+  if (group.problem) return rows.length > 0 ? [] : [`The group could not be read. ${group.problem.message}`];
+  if (!keepsCommits(group))
+    return ['The id belongs to a group that keeps no commits, such as a share group.'];
+  const [scanProblem] = snapshot.problems;
+  if (!exists && scanProblem) return [`The group was not found, but may exist. ${scanProblem.message}`];
+  if (exists === null) return ['The text has no rows for this group.'];
+  const missing = profile.topics.filter((topic) => !snapshot.topics.get(topic)?.partitions.length);
+  if (missing.length > 0) {
+    return [
+      `No partition of ${listed(missing)} was found. A topic that this principal may not describe looks the same.`,
+    ];
+  }
+  if (rows.length > 0) return [];
+  if (profile.pattern !== null) return [`No topic matches the pattern ${profile.pattern}.`];
+  return [
+    `${exists ? 'It has no commits' : 'The group does not exist'}, and no topic is given or declared for it.`,
+  ];
+}

@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import { compare } from '@/lib/text/words';
+import type { Assessment } from '../assessment';
+import { clientGuessSchema, guessClient, type ClientGuess } from '@/lib/model/client-guess';
+import { expectedPolicy, policyKind, traitsOf } from '@/lib/model/clients';
+import { profileSchema } from '@/lib/model/profile';
+
+export const POLICY_FILTERS = ['all', 'undeclared', 'earliest', 'latest', 'none', 'by_duration'] as const;
+export type PolicyFilter = (typeof POLICY_FILTERS)[number];
+
+export const policyRowSchema = profileSchema
+  .pick({ policy: true, client: true, commits: true, owner: true })
+  .extend({
+    id: z.string(),
+    state: z.string().nullable().describe('Null for a group that is declared but does not exist'),
+    basis: z.enum(['declared', 'client-default', 'checkpoints']).nullable().describe('Null when undeclared'),
+    guess: clientGuessSchema.nullable().describe('Of its client. No forecast uses it'),
+  });
+export type PolicyRow = z.output<typeof policyRowSchema>;
+
+/** From the members that it has, or else from those that it had. */
+export function guessFor({ snapshot, knowledge }: Assessment, id: string): ClientGuess | null {
+  const group = snapshot.groups.get(id);
+  return (group && guessClient(group)) ?? knowledge.sightingOf(id)?.guess ?? null;
+}
+
+const lists = new WeakMap<Assessment, PolicyRow[]>();
+
+function policyRows(assessment: Assessment): PolicyRow[] {
+  const { groups, knowledge } = assessment;
+  const ids = [...new Set([...groups.keys(), ...knowledge.namedGroups])];
+  return ids
+    .filter((id) => groups.get(id)?.keepsCommits ?? true)
+    .sort(compare)
+    .map((id) => {
+      const profile = knowledge.profileOf(id);
+      const { policy = null, basis = null } = expectedPolicy(profile) ?? {};
+      return {
+        id,
+        state: groups.get(id)?.state ?? null,
+        policy,
+        basis: traitsOf(profile).checkpointsDecide ? 'checkpoints' : basis,
+        client: profile.client,
+        commits: profile.commits,
+        owner: profile.owner,
+        guess: guessFor(assessment, id),
+      };
+    });
+}
+
+function passes({ policy, basis }: PolicyRow, filter: PolicyFilter): boolean {
+  if (filter === 'undeclared') return basis === null;
+  return filter === 'all' || (policy !== null && policyKind(policy) === filter);
+}
+
+export function selectPolicies(
+  assessment: Assessment,
+  { search, filter }: { search: string; filter: PolicyFilter },
+): { rows: PolicyRow[]; counts: Record<PolicyFilter, number> } {
+  const all = lists.get(assessment) ?? policyRows(assessment);
+  lists.set(assessment, all);
+  const needle = search.trim().toLowerCase();
+  const found = all.filter(({ id, owner }) =>
+    [id, owner ?? ''].some((text) => text.toLowerCase().includes(needle)),
+  );
+  const passing = (name: PolicyFilter): PolicyRow[] => found.filter((row) => passes(row, name));
+  const counts = Object.fromEntries(POLICY_FILTERS.map((name) => [name, passing(name).length]));
+  return { rows: passing(filter), counts: counts as Record<PolicyFilter, number> };
+}

@@ -1,0 +1,107 @@
+import { z } from 'zod';
+import { groupSummarySchema, type Assessment } from '../assessment';
+import { retained, totalsOf } from '@/lib/model/position';
+import { partitionRows } from '@/lib/model/rows';
+import type { TopicState } from '@/lib/model/snapshot';
+import { offsetSchema, problemSchema, sumKnown } from '@/lib/model/values';
+
+const limitSchema = z.union([z.number(), z.literal('unlimited')]);
+
+export const retentionSchema = z.object({
+  deletes: z.boolean(),
+  compacts: z.boolean(),
+  tiered: z.boolean(),
+  ms: limitSchema,
+  bytes: limitSchema,
+  segmentMs: z.number().nullable(),
+  segmentBytes: z.number().nullable(),
+  timestampType: z.enum(['CreateTime', 'LogAppendTime']).nullable(),
+});
+
+export const topicSummarySchema = z.object({
+  name: z.string(),
+  partitionCount: z.int(),
+  retained: offsetSchema.nullable(),
+  partial: z.boolean(),
+  retention: retentionSchema.nullable(),
+  groupCount: z.int(),
+  problem: problemSchema.nullable(),
+});
+export type TopicSummary = z.output<typeof topicSummarySchema>;
+
+/** One group, with totals for this topic alone. */
+const readerSchema = groupSummarySchema
+  .pick({
+    id: true,
+    state: true,
+    type: true,
+    policy: true,
+    lag: true,
+    lost: true,
+    uncommitted: true,
+    partial: true,
+  })
+  .extend({ memberCount: z.int(), leftover: z.boolean() });
+export type TopicReader = z.output<typeof readerSchema>;
+
+export const topicViewSchema = topicSummarySchema.extend({
+  partitions: z.array(
+    z.object({
+      partition: z.int(),
+      leader: z.int().nullable(),
+      logStart: offsetSchema.nullable(),
+      end: offsetSchema.nullable(),
+      lastStable: offsetSchema.nullable(),
+      problem: problemSchema.nullable(),
+    }),
+  ),
+  groups: z.array(readerSchema),
+});
+export type TopicView = z.output<typeof topicViewSchema>;
+
+export function summariseTopic({ readers }: Assessment, topic: TopicState): TopicSummary {
+  const sizes = topic.partitions.map(retained);
+  return {
+    name: topic.name,
+    partitionCount: sizes.length,
+    retained: sumKnown(sizes),
+    partial: topic.problem !== null || sizes.includes(null),
+    retention: topic.retention,
+    groupCount: readers.get(topic.name)?.length ?? 0,
+    problem: topic.problem,
+  };
+}
+
+export function viewTopic(assessment: Assessment, topic: TopicState): TopicView {
+  return {
+    ...summariseTopic(assessment, topic),
+    partitions: topic.partitions.map(({ partition, leader, logStart, end, lastStable, problem }) => ({
+      partition,
+      leader,
+      logStart,
+      end,
+      lastStable,
+      problem,
+    })),
+    groups: (assessment.readers.get(topic.name) ?? []).flatMap(
+      (id) => readerOf(assessment, id, topic.name) ?? [],
+    ),
+  };
+}
+
+function readerOf({ snapshot, knowledge }: Assessment, id: string, topic: string): TopicReader | undefined {
+  const group = snapshot.groups.get(id);
+  if (!group) return undefined;
+  const rows = partitionRows(group, snapshot, knowledge.declaredTopicsOf(id)).filter(
+    (row) => row.topic === topic,
+  );
+  return {
+    id,
+    state: group.state,
+    type: group.type,
+    policy: knowledge.profileOf(id).policy,
+    memberCount: group.members.length,
+    leftover: rows.some((row) => row.leftover),
+    ...totalsOf(rows),
+  };
+}

@@ -1,0 +1,39 @@
+import type { Profile } from '@/lib/model/profile';
+import { StoreFailure } from '@/lib/store/failure';
+import { HoldStore, type StoredHold } from '@/lib/monitor/silences/table';
+import { ProfileStore } from './table';
+import { SightingStore, type StoredSighting } from './sightings-table';
+import type { Store } from '@/lib/store/store';
+
+type Load<Value> = (store: Store, clusterKey: string) => Promise<Value>;
+
+/** Scans go on while the database is down, with what it last said. */
+function orLastSeen<Value>(load: Load<Value>): Load<Value> {
+  const seen = new WeakMap<Store, Map<string, Value>>();
+  return async (store, clusterKey) => {
+    const values = seen.get(store) ?? new Map<string, Value>();
+    seen.set(store, values);
+    const value = await load(store, clusterKey).catch((error: unknown) => {
+      const last = values.get(clusterKey);
+      if (error instanceof StoreFailure && last !== undefined) return last;
+      throw error;
+    });
+    values.set(clusterKey, value);
+    return value;
+  };
+}
+
+export const savedProfiles: Load<ReadonlyMap<string, Profile>> = orLastSeen((store, clusterKey) =>
+  new ProfileStore(store, clusterKey).all(),
+);
+
+export const savedSightings: Load<ReadonlyMap<string, StoredSighting>> = orLastSeen((store, clusterKey) =>
+  new SightingStore(store, clusterKey).all(),
+);
+
+const savedHolds = orLastSeen((store, clusterKey) => new HoldStore(store, clusterKey).inForce(Date.now()));
+
+export async function holdsInForce(store: Store, clusterKey: string): Promise<StoredHold[]> {
+  const holds = await savedHolds(store, clusterKey);
+  return holds.filter(({ hold }) => hold.until === null || Date.parse(hold.until) > Date.now());
+}

@@ -1,0 +1,76 @@
+import type { Kysely } from 'kysely';
+import { z } from 'zod';
+import { asOf, isOpen, isUnwritten } from '../plan/approval';
+import { approvalEntrySchema, sourceOf } from '../plan/plan';
+import type { PlanRecord } from '../plan/record';
+import { toJson } from '@/lib/text/escapes';
+import { isoTime } from '@/lib/text/time';
+import { newestFirst, type Paging } from './paging';
+import type { Store } from '@/lib/store/store';
+
+export type ApprovalTables = {
+  plan_approvals: {
+    plan_id: string;
+    /** By name, since roles are given by name and an approval counts under no other. */
+    cluster: string;
+    asked_at: string;
+    /** Null once nobody is left to act on it. */
+    open_until: string | null;
+    entry: string;
+  };
+};
+
+const storedSchema = approvalEntrySchema.extend({ authors: z.array(z.string()) });
+export type StoredApproval = z.output<typeof storedSchema>;
+
+const tables = (store: Store): Kysely<ApprovalTables> => store.withTables<ApprovalTables>();
+
+/** The plan is the truth. This row is for lists, which must not load plans of 100,000 partitions. */
+export async function saveApproval(store: Store, { plan, authors }: PlanRecord): Promise<void> {
+  const { id: planId, cluster, group, kind, status, summary, totals, approval } = plan;
+  if (!approval) return;
+  const appliedBy = isUnwritten(plan) ? null : plan.requestedBy;
+  const subject = { planId, cluster, group, kind, status, summary, totals, source: sourceOf(plan) };
+  const entry: StoredApproval = { ...subject, approval, appliedBy, authors };
+  const state = { open_until: isOpen(plan) ? approval.expiresAt : null, entry: toJson(entry) };
+  await tables(store)
+    .insertInto('plan_approvals')
+    .values({ plan_id: planId, cluster, asked_at: approval.askedAt, ...state })
+    .onConflict((conflict) => conflict.column('plan_id').doUpdateSet(state))
+    .execute();
+}
+
+export interface ApprovalFilter {
+  cluster: string;
+  /** Only those that wait for a decision, or to be applied. */
+  onlyOpen: boolean;
+  isVisible(entry: StoredApproval): boolean;
+}
+
+export function listApprovals(
+  store: Store,
+  { cluster, onlyOpen, isVisible }: ApprovalFilter,
+  paging: Paging,
+): Promise<{ entries: StoredApproval[]; next: string | null }> {
+  const now = Date.now();
+  const ordered = tables(store)
+    .selectFrom('plan_approvals')
+    .select('entry')
+    .where('cluster', '=', cluster)
+    .$if(onlyOpen, (query) => query.where('open_until', '>', isoTime(now)))
+    .orderBy('asked_at', 'desc')
+    .orderBy('plan_id', 'desc');
+  return newestFirst<StoredApproval>(paging, {
+    shown: (entry) => (isVisible(entry) ? entry : null),
+    placeOf: ({ approval, planId }) => [approval.askedAt, planId],
+    async read(after, limit) {
+      const rest = after
+        ? ordered.where(({ eb, refTuple, tuple }) =>
+            eb(refTuple('asked_at', 'plan_id'), '<', tuple(...after)),
+          )
+        : ordered;
+      const rows = await rest.limit(limit).execute();
+      return rows.map(({ entry }) => asOf(storedSchema.parse(JSON.parse(entry)), now));
+    },
+  });
+}

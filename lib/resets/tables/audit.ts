@@ -1,0 +1,129 @@
+import { sql, type Kysely, type RawBuilder } from 'kysely';
+import { auditEntrySchema, sourceOf, type AuditEntry, type PlanStatus } from '../plan/plan';
+import type { PlanRecord } from '../plan/record';
+import { printable, toJson } from '@/lib/text/escapes';
+import { isoTime } from '@/lib/text/time';
+import { clusterKeyOf, groupKeyOf, type GroupPlace } from './keys';
+import { newestFirst, type Paging } from './paging';
+import type { Store } from '@/lib/store/store';
+
+type Tables = {
+  plan_attempts: {
+    id: string;
+    cluster: string;
+    cluster_key: string;
+    group_key: string;
+    attempted_at: string;
+    finished_at: string | null;
+    group_search: string;
+    user_search: string;
+    status: string;
+    entry: string;
+  };
+};
+
+const tables = (store: Store): Kysely<Tables> => store.withTables<Tables>();
+
+/** Folded here, because databases differ on the case of letters outside ASCII. */
+function searchable(text: string): string {
+  return printable(text).toLowerCase();
+}
+
+/** A plan that nobody has tried to apply has no entry. */
+export async function saveAttempt(store: Store, { plan, attemptId }: PlanRecord): Promise<void> {
+  const { requestedAt: at, requestedBy: user } = plan;
+  if (attemptId === null || at === null || user === null) return;
+  const topics = [...new Set(plan.changes.map(({ topic }) => topic))];
+  const entry = auditEntrySchema.encode({
+    ...plan,
+    id: attemptId,
+    planId: plan.id,
+    at,
+    user,
+    topics,
+    source: sourceOf(plan),
+  });
+  const outcome = { status: plan.status, finished_at: plan.finishedAt, entry: toJson(entry) };
+  await tables(store)
+    .insertInto('plan_attempts')
+    .values({
+      id: attemptId,
+      cluster: plan.cluster,
+      cluster_key: clusterKeyOf(plan),
+      group_key: groupKeyOf(plan),
+      attempted_at: at,
+      group_search: searchable(plan.group),
+      user_search: searchable(user),
+      ...outcome,
+    })
+    .onConflict((conflict) => conflict.column('id').doUpdateSet(outcome))
+    .execute();
+}
+
+function toEntry({ entry }: { entry: string }): AuditEntry {
+  return auditEntrySchema.parse(JSON.parse(entry));
+}
+
+/** The plans that changed a group's commits in a period, oldest first. Each wrote between `checkedAt` and `finishedAt`. */
+export async function writesTo(
+  store: Store,
+  place: GroupPlace,
+  period: { from: number; to: number },
+): Promise<AuditEntry[]> {
+  const rows = await tables(store)
+    .selectFrom('plan_attempts')
+    .select('entry')
+    .where('group_key', '=', groupKeyOf(place))
+    .where('status', 'in', ['applied', 'partial'])
+    .where('finished_at', '>=', isoTime(period.from))
+    .where('finished_at', '<=', isoTime(period.to))
+    .orderBy('finished_at')
+    .execute();
+  return rows.map(toEntry);
+}
+
+export interface AuditFilter {
+  /** By name only while Kafka's own id is not known. */
+  cluster: { key: string } | { name: string };
+  group?: string;
+  user?: string;
+  status?: PlanStatus;
+  since?: string;
+  until?: string;
+  /** As much of an entry as the reader's roles let them see, if any. */
+  shown?: (entry: AuditEntry) => AuditEntry | null;
+}
+
+function contains(column: 'group_search' | 'user_search', part: string): RawBuilder<boolean> {
+  const pattern = `%${searchable(part).replace(/[!%_]/g, '!$&')}%`;
+  return sql<boolean>`${sql.ref(column)} like ${pattern} escape '!'`;
+}
+
+/** Newest first. */
+export async function listAttempts(
+  store: Store,
+  { cluster, group, user, status, since, until, shown = (entry) => entry }: AuditFilter,
+  paging: Paging,
+): Promise<{ entries: AuditEntry[]; next: string | null }> {
+  let query = tables(store).selectFrom('plan_attempts').select('entry');
+  query =
+    'key' in cluster
+      ? query.where('cluster_key', '=', cluster.key)
+      : query.where('cluster', '=', cluster.name);
+  if (group) query = query.where(contains('group_search', group));
+  if (user) query = query.where(contains('user_search', user));
+  if (status) query = query.where('status', '=', status);
+  if (since) query = query.where('attempted_at', '>=', since);
+  if (until) query = query.where('attempted_at', '<', until);
+  const ordered = query.orderBy('attempted_at', 'desc').orderBy('id', 'desc');
+  return newestFirst<AuditEntry>(paging, {
+    shown,
+    placeOf: ({ at, id }) => [at, id],
+    async read(after, limit) {
+      const rest = after
+        ? ordered.where(({ eb, refTuple, tuple }) => eb(refTuple('attempted_at', 'id'), '<', tuple(...after)))
+        : ordered;
+      return (await rest.limit(limit).execute()).map(toEntry);
+    },
+  });
+}
