@@ -1,5 +1,5 @@
 import type { Context } from 'hono';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { CLUSTER_PATH, type Endpoint } from '@/lib/api/endpoint';
 import type { Session } from '@/lib/api/session';
 import type { Gate } from '@/lib/auth/gate';
@@ -10,6 +10,7 @@ import { toJson } from '@/lib/text/escapes';
 import { describeIssues, FIRST_ISSUE } from '@/lib/text/issues';
 import { actionOf, authorise, authoriseGroups, authorisePlan } from './authorise';
 import { callerOf, type HttpContext } from './cookies';
+import { readQuery } from './query';
 import { readBody } from './request-guards';
 import { noteForLog } from './request-log';
 import { sendJson } from './responses';
@@ -35,7 +36,7 @@ export function dispatch(
     const cluster = params.cluster === undefined ? undefined : clusterNamed(runtime, params.cluster);
     if (cluster) authorise(session, endpoint, cluster.name);
     const input = {
-      query: endpoint.query && validate(endpoint.query, queryOf(http, endpoint.query)),
+      query: endpoint.query && validate(endpoint.query, readQuery(http.req.url, endpoint.query)),
       body: endpoint.body && validate(endpoint.body, await bodyOf(http, endpoint)),
     };
     if (cluster) authoriseGroups(session, endpoint, cluster.name, input);
@@ -66,22 +67,6 @@ function validate(schema: z.ZodType, input: unknown): unknown {
   const parsed = schema.safeParse(input, FIRST_ISSUE);
   if (parsed.success) return parsed.data;
   throw new Failure('bad-input', 'bad-request', describeIssues(parsed.error));
-}
-
-/** A list is a repeated key. An empty value counts as left out, as in `?sort=&limit=`. */
-function queryOf({ req }: Context, { shape }: z.ZodObject): Record<string, unknown> {
-  const query = new URL(req.url).searchParams;
-  return Object.fromEntries(
-    Object.entries(shape).map(([key, field]) => {
-      const values = query.getAll(key).filter((value) => value !== '');
-      return [key, values.length > 0 && isList(field) ? values : values[0]];
-    }),
-  );
-}
-
-function isList(field: z.core.$ZodType): boolean {
-  if (field instanceof z.ZodOptional || field instanceof z.ZodDefault) return isList(field.unwrap());
-  return field instanceof z.ZodArray;
 }
 
 async function bodyOf({ req }: Context, { access }: Endpoint): Promise<unknown> {

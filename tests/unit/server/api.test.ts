@@ -1,7 +1,10 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { listClusters } from '@/lib/api/clusters';
 import { getGroup, listFindings, listGroups } from '@/lib/api/groups';
+import { checkGroup } from '@/lib/api/readings';
 import { getTopic, listTopics } from '@/lib/api/topics';
+import { readQuery } from '@/lib/server/query';
+import { ROUTES } from '@/lib/server/routes';
 import { startServer, type TestServer } from '@/tests/support/offsetscope';
 import { aGroup, aSnapshot, aTopic, snapshotFile } from '@/tests/support/snapshots';
 
@@ -63,8 +66,36 @@ test('empty parameters count as left out', async () => {
 });
 
 test.each([
+  [['orders'], ['orders']],
+  [
+    ['refunds', 'orders', 'refunds'],
+    ['orders', 'refunds'],
+  ],
+])('check takes the topics %j', async (topic, expected) => {
+  const { group } = await server.api(checkGroup, {
+    cluster,
+    query: { group: 'new', policy: 'latest', topic },
+  });
+  expect(group.partitions.map((row) => row.topic).toSorted()).toEqual(expected);
+});
+
+test('each list in the query of any route is read as a list, also when it has one item', () => {
+  const lists = ROUTES.flatMap(({ endpoint: { path, query } }) =>
+    Object.entries(query?.shape ?? {})
+      .filter(([, field]) => field.safeParse('0').error?.issues[0]?.expected === 'array')
+      .map(([key]) => ({ name: `${path.split('/').at(-1)}?${key}`, key, query: query! })),
+  );
+  expect(lists.map(({ name }) => name)).toEqual(expect.arrayContaining(['check?topic', 'records?range']));
+  for (const { name, key, query } of lists) {
+    expect(readQuery(`http://a/?${key}=0`, query)[key], name).toEqual(['0']);
+    expect(readQuery(`http://a/?${key}=0&${key}=&${key}=1`, query)[key], name).toEqual(['0', '1']);
+  }
+});
+
+test.each([
   ['/nope/groups', 404, 'unknown-cluster'],
   ['/default/group?id=ghost', 404, 'group-not-found'],
+  ['/default/check?group=late&group=app-1&policy=latest', 400, 'bad-request'],
   ['/default/group', 400, 'bad-request'],
   ['/default/groups?limit=1001', 400, 'bad-request'],
   ['/default/groups?sort=colour', 400, 'bad-request'],

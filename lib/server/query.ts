@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { Failure } from '@/lib/errors';
+
+const listKeys = new WeakMap<z.ZodObject, ReadonlySet<string>>();
+
+function isList(field: z.core.JSONSchema._JSONSchema): boolean {
+  return typeof field === 'object' && (field.type === 'array' || !!field.anyOf?.some(isList));
+}
+
+/** As the OpenAPI document has them, so a default or a transform around a list does not hide it. */
+function listKeysOf(schema: z.ZodObject): ReadonlySet<string> {
+  const known = listKeys.get(schema);
+  if (known) return known;
+  const { properties = {} } = z.toJSONSchema(schema, { io: 'input' });
+  const keys = new Set(Object.entries(properties).flatMap(([key, field]) => (isList(field) ? key : [])));
+  listKeys.set(schema, keys);
+  return keys;
+}
+
+/** A list is a repeated key. An empty value counts as left out, as in `?sort=&limit=`. */
+export function readQuery(url: string, schema: z.ZodObject): Record<string, unknown> {
+  const query = new URL(url).searchParams;
+  return Object.fromEntries(
+    Object.keys(schema.shape).map((key) => {
+      const values = query.getAll(key).filter((value) => value !== '');
+      if (values.length > 0 && listKeysOf(schema).has(key)) return [key, values];
+      // Keeping one would pass a deploy gate that never looked at the other group.
+      if (new Set(values).size > 1)
+        throw new Failure('bad-input', 'bad-request', `${key}: Expected one value`);
+      return [key, values[0]];
+    }),
+  );
+}
