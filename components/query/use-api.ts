@@ -13,6 +13,7 @@ import { apiUrl, callApi, type ApiRequest } from '@/lib/api/call';
 import type { Endpoint, ResponseOf } from '@/lib/api/endpoint';
 import { toJson } from '@/lib/text/escapes';
 import { queryApi } from './early-answers';
+import { ignoreRepeatedPress } from './repeated-press';
 
 /** Begins the key of each query that follows the scans. */
 export const LIVE = 'live';
@@ -45,16 +46,35 @@ export function useApiQuery<E extends Endpoint>(
   });
 }
 
-/** `mutate(request)`. Live queries are asked again afterwards, even after a refusal, which is audited too. */
-export function useApiMutation<E extends Endpoint>(
-  endpoint: E,
-): UseMutationResult<ResponseOf<E>, Error, ApiRequest<E>> {
+type ApiMutation<E extends Endpoint> = UseMutationResult<ResponseOf<E>, Error, ApiRequest<E>>;
+
+/**
+ * `mutate(request)`. Live queries are asked again afterwards, even after a refusal, which is audited too.
+ * A request that is under way is not sent again: `isPending` disables a button only at the next render.
+ */
+export function useApiMutation<E extends Endpoint>(endpoint: E): ApiMutation<E> {
   const client = useQueryClient();
-  return useMutation({
+  const underWay = useRef(new Map<string, Promise<ResponseOf<E>>>());
+  const mutation = useMutation({
     mutationKey: [endpoint.path],
     mutationFn: (request: ApiRequest<E>) => callApi(endpoint, request),
     onSettled: () => void client.invalidateQueries({ queryKey: [LIVE] }),
   });
+  const mutateAsync: ApiMutation<E>['mutateAsync'] = (...args) => {
+    const key = toJson(args[0]);
+    const earlier = underWay.current.get(key);
+    if (earlier) return earlier;
+    ignoreRepeatedPress();
+    const answer = mutation.mutateAsync(...args).finally(() => underWay.current.delete(key));
+    underWay.current.set(key, answer);
+    return answer;
+  };
+  return {
+    ...mutation,
+    mutateAsync,
+    // The failure is in `error`.
+    mutate: (...args) => void mutateAsync(...args).catch(() => undefined),
+  };
 }
 
 /** Refreshes live queries when a new scan appears, so that the age in the header is the age of the page. */
