@@ -1,3 +1,4 @@
+import { Mutex } from 'async-mutex';
 import { sql, type RawBuilder } from 'kysely';
 import type { Client } from 'pg';
 import { StoreFailure } from './failure';
@@ -5,7 +6,6 @@ import type { StoreMonitor } from './monitor';
 import { hangUp, openClient } from './postgres';
 import { storeOn, type Borrowed, type ClientSource } from './postgres-dialect';
 import type { Store } from './store';
-import { Turns } from './turns';
 
 const HEARTBEAT_MS = 1_000;
 const NAME_PREFIX = 'offsetscope ';
@@ -62,7 +62,7 @@ interface Term {
 export class DutyLock implements ClientSource {
   /** Runs on the very session that has the lock, so nothing can be written through it without the lock. */
   readonly store: Store = storeOn(this);
-  readonly #turns = new Turns();
+  readonly #mutex = new Mutex();
   #term: Term | null = null;
 
   constructor(
@@ -127,7 +127,7 @@ export class DutyLock implements ClientSource {
   }
 
   async connect(): Promise<Borrowed> {
-    const release = await this.#turns.take();
+    const release = await this.#mutex.acquire();
     const client = this.#term?.client;
     if (client) return { query: (text, values) => client.query(text, values), release };
     release();

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Mutex } from 'async-mutex';
 import Database from 'better-sqlite3';
 import {
   CompiledQuery,
@@ -12,7 +13,6 @@ import {
 import { StoreFailure } from './failure';
 import type { StoreMonitor } from './monitor';
 import type { Store } from './store';
-import { Turns } from './turns';
 
 const PATIENCE_MS = 10_000;
 /** Once a wait has been in vain, each write of a scan must not take as long again. */
@@ -35,7 +35,7 @@ function isBusy(error: unknown): boolean {
 
 /** SQLite's own wait for another process would stop this whole one, so we wait between tries, and let reads by. */
 class SqliteFile implements Driver {
-  readonly #turns = new Turns();
+  readonly #mutex = new Mutex();
   #waitedInVain = false;
   /** From a connection in a transaction to what ends its turn. */
   readonly #transactions = new Map<DatabaseConnection, () => void>();
@@ -97,7 +97,7 @@ class SqliteFile implements Driver {
   async #runInTurn<Row>(query: CompiledQuery): Promise<{ result: QueryResult<Row>; leave: () => void }> {
     const giveUpAt = performance.now() + (this.#waitedInVain ? SHORT_PATIENCE_MS : PATIENCE_MS);
     for (; ; await sleep(RETRY_MS)) {
-      const leave = await this.#turns.take();
+      const leave = await this.#mutex.acquire();
       try {
         return { result: this.#run(query), leave };
       } catch (error) {

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Mutex } from 'async-mutex';
 import type { Health } from '@/lib/api/clusters';
 import { Collector, OVERDUE_MS, type Surroundings } from '../collector';
 import type { ClusterReader } from '../reader';
@@ -49,7 +50,7 @@ export class SharedCollector extends Collector {
   #remembers = false;
   #muteSince: number | null = null;
   #answering = false;
-  #looking: Promise<void> = Promise.resolve();
+  readonly #looking = new Mutex();
   readonly #stopping = new AbortController();
   readonly #board: Board;
   readonly #leaderBoard: Board;
@@ -179,11 +180,9 @@ export class SharedCollector extends Collector {
   }
 
   #lookInTurn(): Promise<void> {
-    this.#looking = this.#looking
-      .then(() => this.#look())
-      .catch((error: unknown) => this.#scanAlone(messageOf(error)))
+    return this.#looking
+      .runExclusive(() => this.#look().catch((error: unknown) => this.#scanAlone(messageOf(error))))
       .catch((error: unknown) => this.log.error({ err: error }, 'collector failed'));
-    return this.#looking;
   }
 
   async #look(): Promise<void> {

@@ -1,3 +1,4 @@
+import { Mutex } from 'async-mutex';
 import { groupScope, type Holder } from '@/lib/api/permissions';
 import { checkGroup, describeGroups, downloadSnapshot } from '@/lib/api/readings';
 import { narrowAssessment } from '@/lib/auth/narrow';
@@ -11,19 +12,16 @@ import { downloadResponse } from '../responses';
 import { route } from '../route';
 import { streamed } from '../streamed';
 
-const wholeReads = new WeakMap<ClusterReader, { last: Promise<unknown>; queued?: Promise<Assessment> }>();
+const wholeReads = new WeakMap<ClusterReader, { mutex: Mutex; queued?: Promise<Assessment> }>();
 
 /** One full scan at a time. Callers who come meanwhile share the next, so each gets one that began after it asked. */
 function readWhole(reader: ClusterReader): Promise<Assessment> {
-  const reads = wholeReads.get(reader) ?? { last: Promise.resolve() };
+  const reads = wholeReads.get(reader) ?? { mutex: new Mutex() };
   wholeReads.set(reader, reads);
-  const queued = (reads.queued ??= reads.last.then(() => {
+  return (reads.queued ??= reads.mutex.runExclusive(() => {
     reads.queued = undefined;
     return reader.read();
   }));
-  // Settles to nothing, so that the scan is not kept in memory.
-  reads.last = Promise.allSettled([queued]).then(() => undefined);
-  return queued;
 }
 
 function readingsFor({
