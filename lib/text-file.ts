@@ -1,6 +1,7 @@
 import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
 import { Failure, messageOf } from '@/lib/errors';
 import { LIMITS, megabytes } from '@/lib/limits';
+import { decodeText } from '@/lib/text/decode';
 
 const PIPE_BYTES = 64 * 1024;
 
@@ -23,11 +24,11 @@ export function readAtMost(path: string, mostBytes: number): Buffer | null {
   }
 }
 
-/** Reads a file that the user named, as UTF-8 with or without a byte order mark. */
+/** Reads a file that the user named, as UTF-8 or, with a byte order mark, UTF-16. */
 export function readTextFile(path: string, mostBytes: number = LIMITS.requestBytes): string {
   try {
     const bytes = readAtMost(path, mostBytes);
-    if (bytes) return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    if (bytes) return decodeText(bytes);
   } catch (error) {
     throw new Failure(
       'bad-input',

@@ -3,6 +3,7 @@
 import { useState, type ReactNode } from 'react';
 import { Field, Input, Textarea } from '@/components/ui/field';
 import { LIMITS, megabytes } from '@/lib/limits';
+import { decodeText } from '@/lib/text/decode';
 
 export function FileInput({
   value,
@@ -25,7 +26,7 @@ export function FileInput({
       return take('', `${file.name} is over the limit of ${megabytes(LIMITS.requestBytes)}.`);
     }
     try {
-      take(new TextDecoder('utf-8', { fatal: true }).decode(await file.arrayBuffer()));
+      take(decodeText(new Uint8Array(await file.arrayBuffer())));
     } catch {
       take('', `${file.name} cannot be read as text. Save it as CSV in UTF-8.`);
     }

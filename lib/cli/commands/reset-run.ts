@@ -179,7 +179,7 @@ export async function runPlans(
 }
 
 async function csvOf({ group, changes }: Plan, withGroup: boolean): Promise<string> {
-  const { formatOffsetsCsv } = await import('@/lib/resets/csv/offsets-csv');
-  const rows = changes.map((change) => ({ ...change, offset: change.to }));
-  return formatOffsetsCsv(rows, withGroup ? group : undefined);
+  const { formatOffsetsCsv, formatSingleGroupCsv } = await import('@/lib/resets/csv/format');
+  const rows = changes.map((change) => ({ ...change, offset: change.to, metadata: change.toMetadata }));
+  return withGroup ? formatOffsetsCsv(rows, group) : formatSingleGroupCsv(rows, group);
 }

@@ -1,10 +1,10 @@
 import { CsvError, parse } from 'csv-parse/sync';
-import { stringify } from 'csv-stringify/sync';
 import { Failure } from '@/lib/errors';
 import { assertWithinLimit } from '../plan/scope';
-import { partitionName, type TopicPartition } from '@/lib/model/snapshot';
+import { partitionName } from '@/lib/model/snapshot';
 import { listed } from '@/lib/text/words';
 import { badLine, columnsOf, isTitle, readRow, type Columns, type OffsetRow } from './rows';
+import { hasSpreadsheetError } from './spreadsheet-errors';
 
 export interface OffsetsFile {
   /** By group, or under null when the file has no group column. */
@@ -19,9 +19,12 @@ const ENDS_AS_A_ROW = /[,;\t]\d+[,;\t]\d+$/;
 
 /** The comma comes late because it also groups digits, and the space because ids may hold one. */
 const DELIMITERS = ['\t', ';', '|', ',', ' '];
-const AS_KAFKA_WRITES_IT = /,(?!\d+,)[\w.-]{1,249},\d+,\d+$/;
+const AS_KAFKA_WRITES_IT = /(?:",|,(?!\d+,))[^\s,;|"]+,\d+,\d+$/;
+/** An export quotes a group that is really called #N/A. A spreadsheet does not quote its errors. */
+const QUOTED_GROUP = /^".+",[^,]+,\d+,\d+$/;
 const LINES_SAMPLED = 50;
-const LONGEST_LINE = 64 * 1024;
+/** Room for the longest group id and metadata, both percent-encoded. */
+const LONGEST_LINE = 256 * 1024;
 
 /** The delimiter that most often stands on both sides of a partition's number. */
 function delimiterOf(lines: readonly string[]): string {
@@ -61,11 +64,28 @@ function forEachRecord(lines: readonly string[], visit: (cells: string[], line: 
   }
 }
 
+/** Metadata describes one offset, so a row that was edited or removed leaves its metadata unused. */
+function attachMetadata(groups: OffsetsFile['groups'], metadataRows: readonly OffsetRow[]): void {
+  for (const { group, offset, metadata, line, ...place } of metadataRows) {
+    const row = groups.get(group)?.get(partitionName(place));
+    if (row?.offset !== offset) continue;
+    if ((row.metadata ?? metadata) !== metadata) {
+      throw badLine(line, `${partitionName(place)} has other metadata on an earlier line.`);
+    }
+    row.metadata = metadata;
+  }
+  for (const group of new Set(metadataRows.map((row) => row.group))) {
+    for (const row of groups.get(group)?.values() ?? []) row.metadata ??= '';
+  }
+}
+
 /** Reads both forms that kafka-consumer-groups exports, also after a spreadsheet has saved them. */
 export function parseOffsetsFile(text: string): OffsetsFile {
   const all = text.replace(/^\uFEFF/, '').split(/\r\n|\r|\n/);
-  const isNoise = (line: string): boolean => NOISE.test(line) && !ENDS_AS_A_ROW.test(line);
+  const isNoise = (line: string): boolean =>
+    NOISE.test(line) && !ENDS_AS_A_ROW.test(line) && !hasSpreadsheetError(line);
   const groups = new Map<string | null, Map<string, OffsetRow>>();
+  const metadataRows: OffsetRow[] = [];
   let columns: Columns | null = null;
 
   // Noise is blanked, not dropped, so that a message names the line that the user sees.
@@ -75,7 +95,8 @@ export function parseOffsetsFile(text: string): OffsetsFile {
       const header = columnsOf(cells, line);
       if (header) columns = header;
       if (header || (!columns && groups.size === 0 && isTitle(cells))) return;
-      const row = readRow(cells, line, columns);
+      const row = readRow(cells, line, columns, QUOTED_GROUP.test(all[line - 1] ?? ''));
+      if (row.metadata !== undefined) return void metadataRows.push(row);
       if (groups.size > 0 && groups.has(null) !== (row.group === null)) {
         throw badLine(
           line,
@@ -94,6 +115,7 @@ export function parseOffsetsFile(text: string): OffsetsFile {
       assertWithinLimit(rows.size);
     },
   );
+  attachMetadata(groups, metadataRows);
   const toolError = all.find((line) => /^"?error:/i.test(line) && isNoise(line))?.slice(0, 300) ?? null;
   return { groups, toolError };
 }
@@ -119,18 +141,5 @@ export function nearlyFor({ groups }: OffsetsFile, group: string): OffsetRow[] {
   const wanted = folded(group);
   return [...groups].flatMap(([id, rows]) =>
     id !== null && id !== group && folded(id) === wanted ? [...rows.values()] : [],
-  );
-}
-
-/** As kafka-consumer-groups exports it: no header, and the group first only when it is given. */
-export function formatOffsetsCsv(
-  rows: readonly (TopicPartition & { offset: bigint | null })[],
-  group?: string,
-): string {
-  return stringify(
-    rows.flatMap(({ topic, partition, offset }) =>
-      offset === null ? [] : [[...(group === undefined ? [] : [group]), topic, partition, String(offset)]],
-    ),
-    { quoted_match: /^[\s#]|\s$/ },
   );
 }

@@ -1,10 +1,14 @@
 import { Failure } from '@/lib/errors';
 import type { TopicPartition } from '@/lib/model/snapshot';
 import { MAX_OFFSET } from '@/lib/model/values';
+import { idIn, metadataIn } from './cells';
+import { spreadsheetErrorIn } from './spreadsheet-errors';
 
 export interface OffsetRow extends TopicPartition {
   group: string | null;
   offset: bigint;
+  /** Undefined when the file has none for the group. */
+  metadata?: string;
   line: number;
 }
 
@@ -53,6 +57,7 @@ export function columnsOf(cells: readonly string[], line: number): Columns | nul
 /** Text above the rows. Anything that could be a damaged row is not, so that it gets an error. */
 export function isTitle(cells: readonly string[]): boolean {
   const filled = cells.filter((cell) => cell.trim() !== '');
+  if (filled.some(spreadsheetErrorIn)) return false;
   return filled.length <= 2 && !filled.some((cell) => /^-?\d+$|[\s,;|]\d+[\s,;|]+-?\d+$/.test(cell.trim()));
 }
 
@@ -99,7 +104,42 @@ function positionalColumns(cells: readonly string[], line: number): Columns {
   };
 }
 
-export function readRow(cells: readonly string[], line: number, header: Columns | null): OffsetRow {
+function assertNoSpreadsheetError(cells: readonly string[], line: number): void {
+  const error = cells.map(spreadsheetErrorIn).find(Boolean);
+  if (error === undefined) return;
+  throw badLine(
+    line,
+    `${error.slice(0, MOST_QUOTED)} is a spreadsheet's error, not a value. Correct the formula, or delete the row.`,
+  );
+}
+
+function namesIn(
+  group: string | null,
+  topic: string,
+  line: number,
+): Pick<OffsetRow, 'group' | 'topic' | 'metadata'> {
+  try {
+    return {
+      topic: idIn(topic),
+      ...(group === null ? { group } : (metadataIn(group) ?? { group: idIn(group) })),
+    };
+  } catch {
+    throw badLine(line, 'its percent-encoded text is damaged. Export the file again.');
+  }
+}
+
+/** With `metadata`, the row only describes another. `isGroupLiteral` spares an id that looks like an error. */
+export function readRow(
+  cells: readonly string[],
+  line: number,
+  header: Columns | null,
+  isGroupLiteral: boolean,
+): OffsetRow {
+  const read = header && [header.group, header.topic, header.partition, header.offset];
+  assertNoSpreadsheetError(
+    cells.filter((_, column) => (read?.includes(column) ?? true) && !(isGroupLiteral && column === 0)),
+    line,
+  );
   const columns = header ?? positionalColumns(cells, line);
   if (cells.slice(columns.width).some((cell) => cell.trim() !== '')) {
     throw badLine(line, 'there are more values than the header has columns.');
@@ -109,8 +149,7 @@ export function readRow(cells: readonly string[], line: number, header: Columns 
   if (topic === '') throw badLine(line, 'the topic is missing.');
   if (columns.group !== null && at(columns.group) === '') throw badLine(line, 'the group is missing.');
   return {
-    group: columns.group === null ? null : at(columns.group),
-    topic,
+    ...namesIn(columns.group === null ? null : at(columns.group), topic, line),
     partition: Number(wholeNumber(at(columns.partition), 'partition', MAX_PARTITION, line)),
     offset: wholeNumber(at(columns.offset), 'offset', MAX_OFFSET, line),
     line,

@@ -1,6 +1,6 @@
 import { may } from '@/lib/api/permissions';
 import * as api from '@/lib/api/plans';
-import { formatOffsetsCsv } from '@/lib/resets/csv/offsets-csv';
+import { formatSingleGroupCsv } from '@/lib/resets/csv/format';
 import type { Plan } from '@/lib/resets/plan/plan';
 import { actorOf, assertMayUseSource, planFor } from '@/lib/resets/access';
 import { applyPlan, keepPreview } from '@/lib/resets/apply';
@@ -47,7 +47,12 @@ export const planRoutes = [
     const rows = changes.map((change) => ({
       ...change,
       offset: offsets === 'after' ? change.to : change.from,
+      metadata: offsets === 'after' ? change.toMetadata : change.fromMetadata,
     }));
-    return downloadResponse(formatOffsetsCsv(rows), 'text/csv', `${group.slice(0, 100)}-${offsets}.csv`);
+    return downloadResponse(
+      formatSingleGroupCsv(rows, group),
+      'text/csv',
+      `${group.slice(0, 100)}-${offsets}.csv`,
+    );
   }),
 ];
