@@ -12,19 +12,19 @@ import { Failed } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
 import { liftHold, placeHold } from '@/lib/api/silences';
 import type { Finding } from '@/lib/monitor/findings/finding';
-import type { Hold } from '@/lib/monitor/silences/silence';
+import type { Silence } from '@/lib/monitor/silences/silence';
 
 const TYPES = [
   { value: 'acknowledged', label: 'Acknowledge' },
   { value: 'silenced', label: 'Silence for a time' },
 ] as const;
 
-const EFFECTS: Record<Hold['type'], string> = {
+const EFFECTS: Record<Silence['type'], string> = {
   acknowledged: 'It is folded away and raises no alert, until it clears, recurs or gets worse.',
   silenced: 'It is folded away and raises no alert until the time is up, even if it gets worse.',
 };
 
-export function HoldNote({ hold: { type, by, reason, at, until } }: { hold: Hold }): ReactNode {
+export function HoldNote({ hold: { type, by, reason, at, until } }: { hold: Silence }): ReactNode {
   return (
     <p className="mt-0.5 text-xs">
       {type === 'silenced' ? 'Silenced' : 'Acknowledged'} by <bdi>{by}</bdi> {until ? 'until' : 'at'}{' '}
@@ -76,7 +76,7 @@ function HoldForm({
   onDone: () => void;
 }): ReactNode {
   const { name: cluster } = useCluster();
-  const [type, setType] = useState<Hold['type']>('acknowledged');
+  const [type, setType] = useState<Silence['type']>('acknowledged');
   const [reason, setReason] = useState('');
   const [duration, setDuration] = useState('4h');
   const place = useApiMutation(placeHold);

@@ -9,12 +9,12 @@ import type { Stop } from '@/lib/runtime/background';
 import type { Cluster } from '@/lib/runtime/cluster';
 import type { Runtime } from '@/lib/runtime/runtime';
 import { AlertStore } from './table';
-import { HoldStore } from '@/lib/monitor/silences/table';
+import { SilenceStore } from '@/lib/monitor/silences/table';
 import { compare } from '@/lib/text/words';
 import { observe, type Observation } from './conditions';
 import { DatabaseWatch } from './database-watch';
 import { Backlog } from './outbox';
-import { Post } from './post';
+import { SenderLock } from './sender-lock';
 import { Sender } from './sender';
 import { track, trackerState, type TrackerState } from './tracker';
 
@@ -29,10 +29,10 @@ export function startAlerting(runtime: Runtime, baseUrl: string): Stop {
     return backlog;
   });
 
-  const post = new Post(store, runtime.locks);
+  const senderLock = new SenderLock(store, runtime.locks);
   const context = {
     alerts: new AlertStore(store),
-    post,
+    senderLock,
     backlogs: [database.backlog, ...backlogs],
     clusters: live.map(({ name }) => name),
     baseUrl,
@@ -50,11 +50,12 @@ export function startAlerting(runtime: Runtime, baseUrl: string): Stop {
     ...config.alerts.receivers.map((receiver) => new Sender(receiver, context).run(stopping.signal)),
   ];
   // Whatever keeps us from claiming it shows in the database's health.
-  if (config.alerts.receivers.length > 0) running.push(every(() => post.claim().catch(() => undefined)));
+  if (config.alerts.receivers.length > 0)
+    running.push(every(() => senderLock.claim().catch(() => undefined)));
   return async () => {
     stopping.abort();
     await Promise.all(running);
-    await post.release();
+    await senderLock.release();
   };
 }
 
@@ -89,7 +90,7 @@ function alertListener({ config }: Runtime, { name, collector }: Cluster, backlo
     }
     if (assessment) {
       await endAcknowledgements(
-        new HoldStore(store, clusterKey(assessment.snapshot.clusterId, name)),
+        new SilenceStore(store, clusterKey(assessment.snapshot.clusterId, name)),
         assessment,
         seen,
         state,
@@ -100,17 +101,17 @@ function alertListener({ config }: Runtime, { name, collector }: Cluster, backlo
 
 /** An acknowledgement outlasts a brief absence of its finding, just as the alert does. */
 async function endAcknowledgements(
-  holds: HoldStore,
+  silences: SilenceStore,
   { findings }: Assessment,
   seen: Observation,
   { open }: TrackerState,
 ): Promise<void> {
   const now = Date.now();
-  const acknowledged = (await holds.inForce(now)).filter(({ hold }) => hold.type === 'acknowledged');
+  const acknowledged = (await silences.inForce(now)).filter(({ hold }) => hold.type === 'acknowledged');
   if (acknowledged.length === 0) return;
   const lasting = new Set([...findings, ...open].map(findingKey));
   for (const stored of acknowledged) {
     if (!lasting.has(findingKey(stored)) && seen.sees(stored.group))
-      await holds.end(stored.group, stored.kind, now);
+      await silences.end(stored.group, stored.kind, now);
   }
 }

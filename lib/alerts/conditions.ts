@@ -1,12 +1,13 @@
 import type { Health } from '@/lib/api/clusters';
 import type { Assessment } from '@/lib/monitor/assessment';
-import type { Alert } from '@/lib/monitor/findings/alert';
+import type { Alert } from './alert';
 import { listed } from '@/lib/text/words';
+import { profileOf } from '@/lib/model/knowledge';
 
 /** Something that is so at one scan, and becomes an alert if it lasts. */
 export interface Condition extends Omit<Alert, 'id' | 'openedAt' | 'clearedAt'> {
   /** Acknowledged or silenced. */
-  held: boolean;
+  silenced: boolean;
 }
 
 /** What one attempt to scan showed. */
@@ -17,7 +18,7 @@ export interface Observation {
 }
 
 export function observe(cluster: string, assessment: Assessment | null, health: Health): Observation {
-  const ofCluster = { cluster, group: null, since: null, owner: null, runbook: null, held: false };
+  const ofCluster = { cluster, group: null, since: null, owner: null, runbook: null, silenced: false };
   if (!assessment) {
     const unreachable: Condition = {
       ...ofCluster,
@@ -33,7 +34,7 @@ export function observe(cluster: string, assessment: Assessment | null, health: 
   const { findings, groups, knowledge, snapshot } = assessment;
   const conditions = findings.map(
     ({ group, kind, severity, since, label, message, detail, hold }): Condition => {
-      const { owner, runbook } = knowledge.profileOf(group);
+      const { owner, runbook } = profileOf(knowledge.profiles, group);
       return {
         cluster,
         group,
@@ -45,7 +46,7 @@ export function observe(cluster: string, assessment: Assessment | null, health: 
         label,
         message,
         detail,
-        held: !!hold,
+        silenced: !!hold,
       };
     },
   );

@@ -9,7 +9,7 @@ function conditionOf({ kind, status, message }: Health['database'], cluster: str
   const blind = kind === 'postgresql' && status === 'down';
   const who = kind === 'postgresql' ? `The replica ${REPLICA_NAME}` : 'offsetscope';
   return {
-    ...{ cluster, group: null, since: null, owner: null, runbook: null, held: false },
+    ...{ cluster, group: null, since: null, owner: null, runbook: null, silenced: false },
     kind: 'database-unavailable',
     severity: blind ? 'critical' : 'warning',
     label: 'Database unavailable',

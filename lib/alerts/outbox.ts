@@ -1,8 +1,8 @@
-import type { Alert, TrackedAlert } from '@/lib/monitor/findings/alert';
+import type { Alert, TrackedAlert } from './alert';
 import { deliveryId, type AlertStore, type Delivery } from './table';
 import { StoreFailure } from '@/lib/store/failure';
 import { batches } from '@/lib/monitor/history/tables/history';
-import type { Post } from './post';
+import type { SenderLock } from './sender-lock';
 
 /** Changes that the database has not taken. Their notifications are sent all the same, from memory. */
 export class Backlog {
@@ -37,18 +37,20 @@ export class Outbox {
   constructor(
     private readonly receiver: string,
     private readonly stored: AlertStore,
-    private readonly post: Post,
+    private readonly senderLock: SenderLock,
     private readonly backlogs: readonly Backlog[],
   ) {}
 
   /** Oldest first. */
   async next(limit: number): Promise<Batch> {
-    const { receiver, post } = this;
+    const { receiver, senderLock } = this;
     try {
       await this.#forgetAccepted().catch(unlessStoreFailed);
-      const stored = post.isOurs ? await this.stored.waiting(receiver, limit + this.#accepted.size) : [];
+      const stored = senderLock.isOurs
+        ? await this.stored.waiting(receiver, limit + this.#accepted.size)
+        : [];
       const alerts = stored.filter((alert) => !this.#accepted.has(deliveryId({ receiver, alert })));
-      if (alerts.length > 0) return { alerts: alerts.slice(0, limit), mayGo: () => post.isOurs };
+      if (alerts.length > 0) return { alerts: alerts.slice(0, limit), mayGo: () => senderLock.isOurs };
     } catch (error) {
       unlessStoreFailed(error);
     }

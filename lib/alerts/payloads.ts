@@ -1,5 +1,5 @@
 import type { Receiver } from '@/lib/config/alerts';
-import type { Alert } from '@/lib/monitor/findings/alert';
+import type { Alert } from './alert';
 import { printable } from '@/lib/text/escapes';
 import { pageUrl } from '@/lib/text/links';
 import { DAY_MS, isoTime } from '@/lib/text/time';

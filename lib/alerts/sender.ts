@@ -2,11 +2,11 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Receiver } from '@/lib/config/alerts';
 import { messageOf } from '@/lib/errors';
-import type { Alert } from '@/lib/monitor/findings/alert';
+import type { Alert } from './alert';
 import type { AlertStore } from './table';
 import { Outbox, unlessStoreFailed, type Backlog } from './outbox';
 import { payload } from './payloads';
-import type { Post } from './post';
+import type { SenderLock } from './sender-lock';
 
 const MOST_IN_A_REQUEST = 100;
 const REQUEST_TIMEOUT_MS = 10_000;
@@ -17,7 +17,7 @@ const ALERTMANAGER_RENEWAL_MS = 60_000;
 
 export interface SenderContext {
   alerts: AlertStore;
-  post: Post;
+  senderLock: SenderLock;
   backlogs: readonly Backlog[];
   clusters: readonly string[];
   baseUrl: string;
@@ -33,7 +33,7 @@ export class Sender {
     private readonly receiver: Receiver,
     private readonly context: SenderContext,
   ) {
-    this.#outbox = new Outbox(receiver.name, context.alerts, context.post, context.backlogs);
+    this.#outbox = new Outbox(receiver.name, context.alerts, context.senderLock, context.backlogs);
   }
 
   async run(signal: AbortSignal): Promise<void> {
@@ -56,7 +56,7 @@ export class Sender {
 
   async #sendWaiting(): Promise<void> {
     const { alerts, mayGo } = await this.#outbox.next(MOST_IN_A_REQUEST);
-    const renews = this.receiver.type === 'alertmanager' && this.context.post.isOurs;
+    const renews = this.receiver.type === 'alertmanager' && this.context.senderLock.isOurs;
     if (mayGo()) {
       await this.#post(alerts);
       await this.#outbox.accepted(alerts);

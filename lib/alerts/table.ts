@@ -1,5 +1,5 @@
 import type { Kysely } from 'kysely';
-import type { Alert, TrackedAlert } from '@/lib/monitor/findings/alert';
+import type { Alert, TrackedAlert } from './alert';
 import { isoTime } from '@/lib/text/time';
 import type { Store } from '@/lib/store/store';
 

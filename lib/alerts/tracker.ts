@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { AlertSettings, Receiver } from '@/lib/config/alerts';
-import type { Alert, TrackedAlert } from '@/lib/monitor/findings/alert';
+import type { Alert, TrackedAlert } from './alert';
 import { isWorse } from '@/lib/monitor/findings/finding';
 import type { Delivery } from './table';
 import { isoTime } from '@/lib/text/time';
@@ -67,7 +67,8 @@ export function track(
       }
       absentSince.set(alert.id, since);
     }
-    const wanted = condition && !condition.held ? settings.receivers.filter((to) => routesTo(to, alert)) : [];
+    const wanted =
+      condition && !condition.silenced ? settings.receivers.filter((to) => routesTo(to, alert)) : [];
     const untold = wanted.map(({ name }) => name).filter((name) => !notified.includes(name));
     const kept = { ...alert, notified: [...notified, ...untold] };
     open.push(kept);
@@ -87,7 +88,7 @@ function opening(
   const worstOpen = new Map(state.open.map((alert) => [keyOf(alert), alert.severity]));
   const opened = new Set<TrackedAlert>();
   const presentSince = new Map<string, number>();
-  for (const [key, { held, ...condition }] of conditions) {
+  for (const [key, { silenced, ...condition }] of conditions) {
     const severity = worstOpen.get(key);
     if (severity && !isWorse(condition.severity, severity)) continue;
     const since = state.presentSince.get(key) ?? now;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { holdSchema } from '@/lib/monitor/silences/silence';
+import { silenceSchema } from '@/lib/monitor/silences/silence';
 import { durationSchema } from '@/lib/model/values';
 import { DAY_MS } from '@/lib/text/time';
 import { CLUSTER_PATH, type Endpoint } from './endpoint';
@@ -22,7 +22,7 @@ export const placeHold = {
       .optional()
       .describe('Such as 4h. Without it, the finding is acknowledged'),
   }),
-  response: z.object({ hold: holdSchema }),
+  response: z.object({ hold: silenceSchema }),
 } as const satisfies Endpoint;
 
 export const liftHold = {

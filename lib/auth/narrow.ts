@@ -31,7 +31,13 @@ function narrowAnew(whole: Assessment, scope: GroupScope): Assessment {
       groups: new Map([...snapshot.groups].filter(([id]) => groups.has(id))),
       problems: narrowProblems(snapshot.problems, scope),
     },
-    knowledge: { ...knowledge, namedGroups: knowledge.namedGroups.filter(scope.has) },
+    knowledge: {
+      ...knowledge,
+      profiles: {
+        ...knowledge.profiles,
+        byId: new Map([...knowledge.profiles.byId].filter(([id]) => scope.has(id))),
+      },
+    },
     groups,
     findings: whole.findings.filter(isShown),
     readers: new Map(

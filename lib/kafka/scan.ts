@@ -1,6 +1,6 @@
 import { Failure } from '@/lib/errors';
 import { OFFSETS_TOPIC } from './offsets-topic';
-import { committedTopics } from '@/lib/monitor/ordinary';
+import { committedTopics } from '@/lib/model/rows';
 import type { BrokerState, GroupState, Problem, Snapshot, TopicState } from '@/lib/model/snapshot';
 import { pace } from '@/lib/pace';
 import type { ScanScope } from './cluster-client';
@@ -10,7 +10,7 @@ import { Leaders, topicFault, type TopicMetadata } from './leaders';
 import { Logs } from './logs';
 import type { ClusterMetadata, Operation } from './operation';
 import { RetentionCache } from './retention';
-import { takeSecondLook } from './second-look';
+import { recheckOutOfRange } from './recheck';
 import { listSteadily } from './steady-listing';
 import { commitsBeyondEndHaveGone } from './vanished-commits';
 
@@ -100,7 +100,7 @@ export class Scanner {
       logs.readTopics(metadata.map(({ name }) => name)),
       this.retention.ofTopics(operation, metadata, scope.groups !== undefined),
     ]);
-    const unusual = await takeSecondLook([...groups.values()], logs, brokers, this.last);
+    const unusual = await recheckOutOfRange([...groups.values()], logs, brokers, this.last);
     if (mayRepeat && (await commitsBeyondEndHaveGone(unusual, logs, brokers)))
       return this.scan(operation, scope, false);
     if (!scope.groups) this.lastLeaders = { leaders: logs.leaders, until: Date.now() + LEADERS_KEPT_MS };

@@ -1,6 +1,7 @@
 import type { Health } from '@/lib/api/clusters';
 import type { Assessment, GroupSummary } from '@/lib/monitor/assessment';
 import { gauge, type Gauge, type Labels, type Sample } from './exposition';
+import { profileOf } from '@/lib/model/knowledge';
 
 function epochSeconds(instant: string | null | undefined): number | null {
   return instant ? Date.parse(instant) / 1000 : null;
@@ -66,7 +67,7 @@ export const GROUP_GAUGES: readonly Gauge<Assessment>[] = [
   ),
   gauge('offsetscope_finding', '1 for each finding on the triage page.', ({ findings, knowledge }) =>
     findings.map(({ group, kind, severity, hold }): Sample => {
-      const owner = knowledge.profileOf(group).owner ?? '';
+      const owner = profileOf(knowledge.profiles, group).owner ?? '';
       return [{ group, kind, severity, owner, held: String(!!hold) }, 1];
     }),
   ),

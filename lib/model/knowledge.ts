@@ -1,38 +1,97 @@
+import { Glob } from '@/lib/text/glob';
 import type { ClientGuess } from './client-guess';
-import { subscribedTopics } from './pattern';
-import { UNDECLARED, type Profile } from './profile';
-import type { Snapshot, TopicPartition } from './snapshot';
+import { mergeProfiles, UNDECLARED, type Profile } from './profile';
+import { partitionName, type Snapshot } from './snapshot';
+
+export interface GlobProfile {
+  glob: string;
+  profile: Profile;
+}
+
+/** Every profile of one cluster. */
+export interface Profiles {
+  /** The whole profile of each group that has one under its very id, whether or not the group exists. */
+  byId: ReadonlyMap<string, Profile>;
+  /** For the other groups. A later entry wins a field. */
+  byGlob: readonly GlobProfile[];
+}
 
 /** What the server remembers of a group from earlier scans. */
-export interface Sighting {
+export interface GroupFirstSeen {
   firstSeenAt: number;
   guess: ClientGuess | null;
 }
 
+export interface OpenTransaction {
+  lastStable: bigint;
+  firstSeenAt: number;
+  /** Null when there was no earlier scan, so that its age is not known at all. */
+  ageMs: number | null;
+}
+
 /** What is known about groups apart from the scan itself. */
 export interface Knowledge {
-  profileOf(group: string): Profile;
-  /** The existing topics that the group's profile names or matches. */
-  declaredTopicsOf(group: string): readonly string[];
-  /** Groups with a profile under their very id, whether or not they exist. */
-  namedGroups: readonly string[];
-  sightingOf(group: string): Sighting | undefined;
-  /** Since when scans have shown the partition's open transaction; null if there was no earlier scan. */
-  transactionSeenSince(partition: TopicPartition): number | null;
+  profiles: Profiles;
+  firstSeen: ReadonlyMap<string, GroupFirstSeen>;
+  /** By partition name. */
+  openTransactions: ReadonlyMap<string, OpenTransaction>;
 }
 
 export const NO_KNOWLEDGE: Knowledge = {
-  profileOf: () => UNDECLARED,
-  declaredTopicsOf: () => [],
-  namedGroups: [],
-  sightingOf: () => undefined,
-  transactionSeenSince: () => null,
+  profiles: { byId: new Map(), byGlob: [] },
+  firstSeen: new Map(),
+  openTransactions: new Map(),
 };
 
-export function knowledgeOf(snapshot: Snapshot, profileOf: Knowledge['profileOf']): Knowledge {
-  return {
-    ...NO_KNOWLEDGE,
-    profileOf,
-    declaredTopicsOf: (group) => subscribedTopics(snapshot, profileOf(group)),
-  };
+const MOST_GROUPS_REMEMBERED = 100_000;
+
+/** Every scan asks about every group, so each answer is worked out once. */
+const matchers = new WeakMap<Profiles['byGlob'], { globs: Glob[]; matched: Map<string, Profile> }>();
+
+export function profileByGlob(entries: Profiles['byGlob'], group: string): Profile {
+  if (entries.length === 0) return UNDECLARED;
+  let matcher = matchers.get(entries);
+  if (!matcher || matcher.matched.size >= MOST_GROUPS_REMEMBERED) {
+    matcher = { globs: entries.map(({ glob }) => new Glob(glob)), matched: new Map() };
+    matchers.set(entries, matcher);
+  }
+  const { globs, matched } = matcher;
+  const merged =
+    matched.get(group) ??
+    mergeProfiles(entries.flatMap(({ profile }, index) => (globs[index]?.matches(group) ? profile : [])));
+  matched.set(group, merged);
+  return merged;
+}
+
+export function profileOf({ byId, byGlob }: Profiles, group: string): Profile {
+  return byId.get(group) ?? profileByGlob(byGlob, group);
+}
+
+/** The fields that are given, as by flags, override the profiles of these groups. */
+export function withOverrides(
+  profiles: Profiles,
+  groups: readonly string[],
+  given: Partial<Profile>,
+): Profiles {
+  const byId = new Map(profiles.byId);
+  for (const id of groups) byId.set(id, mergeProfiles([profileOf(profiles, id), given]));
+  return { byId, byGlob: profiles.byGlob };
+}
+
+/** One scan cannot tell a transaction's age, but its last stable offset stands still from scan to scan. */
+export function openTransactionsOf(
+  { topics, scannedAt }: Snapshot,
+  earlier: Knowledge['openTransactions'] | undefined,
+): Knowledge['openTransactions'] {
+  const open = new Map<string, OpenTransaction>();
+  for (const { name: topic, partitions } of topics.values()) {
+    for (const { partition, lastStable, end } of partitions) {
+      if (lastStable === null || end === null || lastStable >= end) continue;
+      const name = partitionName({ topic, partition });
+      const before = earlier?.get(name);
+      const firstSeenAt = before?.lastStable === lastStable ? before.firstSeenAt : scannedAt;
+      open.set(name, { lastStable, firstSeenAt, ageMs: earlier ? scannedAt - firstSeenAt : null });
+    }
+  }
+  return open;
 }

@@ -1,4 +1,3 @@
-import type { Ordinary } from '@/lib/monitor/ordinary';
 import type { Fallback } from '@/lib/sources/projections/as-group';
 import type { Commit, PartitionLog, Problem, TopicPartition } from './snapshot';
 import { plus } from './values';
@@ -55,9 +54,8 @@ export interface Totals {
   partial: boolean;
 }
 
-export function totalsOf(rows: readonly PartitionRow[], others: Ordinary | null = null): Totals {
-  const lag = others?.partitionCount ? others.lag : null;
-  const totals: Totals = { lag, lost: lag === null ? null : 0n, uncommitted: null, partial: false };
+export function totalsOf(rows: readonly PartitionRow[]): Totals {
+  const totals: Totals = { lag: null, lost: null, uncommitted: null, partial: false };
   for (const { position, lag, lost, log } of rows) {
     totals.lag = plus(totals.lag, lag);
     totals.lost = plus(totals.lost, lost);

@@ -31,6 +31,13 @@ export function liveTopics({ members }: GroupState): Set<string> {
   return topics;
 }
 
+export function committedTopics(commits: readonly Commit[]): Set<string> {
+  const topics = new Set<string>();
+  let last: string | undefined;
+  for (const { topic } of commits) if (topic !== last) topics.add((last = topic));
+  return topics;
+}
+
 /** Every member has told the broker what it subscribes to. */
 export function readsAreKnown({ state, members }: GroupState): boolean {
   return (
@@ -48,7 +55,6 @@ export function partitionRows(
   group: GroupState,
   snapshot: Snapshot,
   declaredTopics: readonly string[] = [],
-  butTopics: readonly string[] = [],
 ): PartitionRow[] {
   if (!keepsCommits(group)) return [];
   const read = liveTopics(group);
@@ -59,10 +65,8 @@ export function partitionRows(
     unreadCommits && new Map(unreadCommits.map((commit) => [partitionName(commit), commit.problem]));
   const known = readsAreKnown(group);
 
-  const skipped = new Set(butTopics);
   const rows: PartitionRow[] = [];
   for (const { topic, logs, commits } of linedUp(group, snapshot, read)) {
-    if (skipped.has(topic)) continue;
     const leftover = known && !read.has(topic);
     for (const log of logs) {
       const { partition } = log;
@@ -122,4 +126,19 @@ function linedUp(group: GroupState, snapshot: Snapshot, read: Iterable<string>):
 
 export function unreadLog(partition: number, problem: Problem): PartitionLog {
   return { partition, leader: null, leaderEpoch: null, logStart: null, end: null, lastStable: null, problem };
+}
+
+/** A group as its first consumer finds it. `Dead` is Kafka's word for one that does not exist. */
+export function absentGroup(id: string): GroupState {
+  return {
+    id,
+    state: 'Dead',
+    type: 'classic',
+    protocolType: '',
+    assignor: null,
+    coordinator: null,
+    members: [],
+    commits: [],
+    problem: null,
+  };
 }

@@ -20,6 +20,19 @@ export const problemSchema = z.object({
 
 export const topicPartitionSchema = z.object({ topic: z.string(), partition: z.int().nonnegative() });
 
+const limitSchema = z.union([z.number(), z.literal('unlimited')]);
+
+export const retentionSchema = z.object({
+  deletes: z.boolean(),
+  compacts: z.boolean(),
+  tiered: z.boolean(),
+  ms: limitSchema,
+  bytes: limitSchema,
+  segmentMs: z.number().nullable(),
+  segmentBytes: z.number().nullable(),
+  timestampType: z.enum(['CreateTime', 'LogAppendTime']).nullable(),
+});
+
 const DURATION_HINT = 'Expected a duration with its unit, such as 10s, 15m, 6h, 7d or PT90M';
 
 /** A duration as people type it, read into milliseconds. */

@@ -6,7 +6,7 @@ import { clocksSchema, type TimeLag } from './clocks/clocks';
 import { declaredRules } from './findings/declared/rules';
 import { findingSchema, topicsOf, worstFirst, type Finding } from './findings/finding';
 import { positionRules } from './findings/positions';
-import { skimmedSubjectOf, type Subject } from './findings/subject';
+import { factsOf, type GroupFacts } from './findings/group-facts';
 import type { Knowledge } from '@/lib/model/knowledge';
 import { totalsOf } from '@/lib/model/position';
 import { policySchema } from '@/lib/model/profile';
@@ -68,15 +68,15 @@ export interface Assessment {
   timeLagAt(partition: TopicPartition, committed: bigint): TimeLag | null;
 }
 
-export function summarise(subject: Subject): GroupSummary {
-  const { group, profile, ordinary, suspects, leftovers } = subject;
+export function summarise(facts: GroupFacts): GroupSummary {
+  const { group, profile, rows, leftovers } = facts;
   const { projection } = group;
   const journal =
-    projection?.source === 'journal' ? journalTotals(projection, subject.snapshot.scannedAt) : null;
-  const { lag, lost, uncommitted, partial } = journal ?? totalsOf(suspects, ordinary);
+    projection?.source === 'journal' ? journalTotals(projection, facts.snapshot.scannedAt) : null;
+  const { lag, lost, uncommitted, partial } = journal ?? totalsOf(rows);
   const findings: Finding[] = [];
   for (const rule of projection ? PROJECTION_RULES : RULES) {
-    const finding = rule(subject);
+    const finding = rule(facts);
     if (finding) findings.push(finding);
   }
   return {
@@ -86,8 +86,8 @@ export function summarise(subject: Subject): GroupSummary {
     protocolType: group.protocolType,
     keepsCommits: keepsCommits(group),
     members: group.members,
-    topics: [...(ordinary?.topics ?? []), ...topicsOf(suspects)].sort().concat(topicsOf(leftovers)),
-    partitionCount: (ordinary?.partitionCount ?? 0) + suspects.length,
+    topics: topicsOf(rows).concat(topicsOf(leftovers)),
+    partitionCount: rows.length,
     policy: profile.policy,
     owner: profile.owner,
     lag,
@@ -103,7 +103,7 @@ export function summarise(subject: Subject): GroupSummary {
 /** In the order of their ids, one at a time, so that a server can let requests in between them. */
 export function* summariesOf(snapshot: Snapshot, knowledge: Knowledge): Generator<GroupSummary> {
   for (const group of [...snapshot.groups.values()].sort((a, b) => compare(a.id, b.id))) {
-    yield summarise(skimmedSubjectOf(group, snapshot, knowledge));
+    yield summarise(factsOf(group, snapshot, knowledge));
   }
 }
 

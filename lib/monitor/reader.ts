@@ -3,16 +3,22 @@ import type { Recording } from '@/lib/recordings/snapshot-file';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
 import { assess, summariesOf, type Assessment, type GroupSummary } from './assessment';
 import { policyDurationMs } from '@/lib/model/clients';
-import { knowledgeOf, type Knowledge } from '@/lib/model/knowledge';
+import {
+  NO_KNOWLEDGE,
+  openTransactionsOf,
+  profileOf,
+  withOverrides,
+  type Knowledge,
+} from '@/lib/model/knowledge';
 import { LookAlikes } from '@/lib/model/look-alikes';
-import { mergeProfiles, UNDECLARED, type Profile } from '@/lib/model/profile';
+import type { Profile } from '@/lib/model/profile';
 import { liveTopics } from '@/lib/model/rows';
 import type { Snapshot } from '@/lib/model/snapshot';
 import { pace } from '@/lib/pace';
 import { clusterKey } from '@/lib/store/cluster-key';
 import { FileProfiles } from '@/lib/profiles/file-profiles';
-import { OpenTransactions } from '@/lib/profiles/open-transactions';
-import { sightingsOf } from '@/lib/profiles/sightings';
+import { subscribedTopics } from '@/lib/model/pattern';
+import { firstSeenOf } from '@/lib/profiles/first-seen';
 import { withFirstWithin, type Durations } from '@/lib/profiles/time-lookups';
 import { savedProfiles } from '@/lib/profiles/last-seen';
 import type { Store } from '@/lib/store/store';
@@ -30,7 +36,7 @@ export interface ClusterReader {
 
 export function liveReader(client: ClusterClient, config: ClusterConfig, store: Store): ClusterReader {
   const file = new FileProfiles(config.profiles);
-  const transactions = new OpenTransactions();
+  let transactions: Knowledge['openTransactions'] | undefined;
 
   async function judge(
     scan: Snapshot,
@@ -39,15 +45,11 @@ export function liveReader(client: ClusterClient, config: ClusterConfig, store: 
   ): Promise<Assessment> {
     const key = clusterKey(scan.clusterId, config.name);
     const saved = await savedProfiles(store, key);
-    const sightings = await sightingsOf(store, key);
+    const sightings = await firstSeenOf(store, key);
     const knowledge: Knowledge = {
-      ...knowledgeOf(
-        scan,
-        overridden((id) => file.around(saved.get(id), id), named, given),
-      ),
-      namedGroups: [...new Set([...saved.keys(), ...file.namedGroups()])],
-      sightingOf: (id) => sightings.get(id),
-      transactionSeenSince: transactions.seenSince(scan),
+      profiles: withOverrides(file.withSaved(saved), named, given),
+      firstSeen: sightings,
+      openTransactions: openTransactionsOf(scan, transactions),
     };
     const durations = declaredDurations(scan, knowledge, [...scan.groups.keys(), ...named]);
     const snapshot = await withFirstWithin(scan, client, durations);
@@ -64,16 +66,19 @@ export function liveReader(client: ClusterClient, config: ClusterConfig, store: 
     async read(groups, given) {
       const alsoGroups = groups && ((listed: readonly string[]) => lookAlikesAmong(listed, groups));
       const scan = await client.scan({ groups, alsoGroups, alsoTopics: () => true });
-      if (!groups) transactions.observe(scan);
-      return judge(scan, groups, given);
+      const assessment = await judge(scan, groups, given);
+      if (!groups) transactions = assessment.knowledge.openTransactions;
+      return assessment;
     },
   };
 }
 
 export function recordedReader({ snapshot, profiles }: Recording): ClusterReader {
-  const declared = (id: string): Profile => profiles.get(id) ?? UNDECLARED;
   const read: ClusterReader['read'] = async (groups = [], given = {}) =>
-    assess(snapshot, knowledgeOf(snapshot, overridden(declared, groups, given)));
+    assess(snapshot, {
+      ...NO_KNOWLEDGE,
+      profiles: withOverrides({ byId: profiles, byGlob: [] }, groups, given),
+    });
   let whole: Promise<Assessment> | undefined;
   const readWhole = (): Promise<Assessment> => (whole ??= read());
   return { read: (groups, given) => (given ? read(groups, given) : readWhole()), judge: readWhole };
@@ -85,30 +90,16 @@ function lookAlikesAmong(listed: readonly string[], named: readonly string[]): s
   return named.flatMap((id) => index.of(id));
 }
 
-/** Works each profile out once, since it is asked for several times in a scan. */
-function overridden(
-  declared: Knowledge['profileOf'],
-  named: readonly string[],
-  given: Partial<Profile>,
-): Knowledge['profileOf'] {
-  const profiles = new Map(named.map((id) => [id, mergeProfiles([declared(id), given])]));
-  return (id) => {
-    const profile = profiles.get(id) ?? declared(id);
-    if (profile !== UNDECLARED) profiles.set(id, profile);
-    return profile;
-  };
-}
-
 function declaredDurations(snapshot: Snapshot, knowledge: Knowledge, ids: readonly string[]): Durations {
   const durations = new Map<number, Set<string>>();
   for (const id of ids) {
-    const { policy } = knowledge.profileOf(id);
+    const { policy } = profileOf(knowledge.profiles, id);
     const durationMs = policy && policyDurationMs(policy);
     if (durationMs === null) continue;
     const topics = durations.get(durationMs) ?? new Set();
     durations.set(durationMs, topics);
     const group = snapshot.groups.get(id);
-    for (const topic of knowledge.declaredTopicsOf(id)) topics.add(topic);
+    for (const topic of subscribedTopics(snapshot, profileOf(knowledge.profiles, id))) topics.add(topic);
     for (const topic of group ? liveTopics(group) : []) topics.add(topic);
     for (const { topic } of group?.commits ?? []) topics.add(topic);
   }

@@ -10,6 +10,8 @@ import { UNDECLARED, type Profile } from '@/lib/model/profile';
 import type { Problem } from '@/lib/model/snapshot';
 import { isoTime } from '@/lib/text/time';
 import type { ClusterReader } from './reader';
+import { subscribedTopics } from '@/lib/model/pattern';
+import { profileOf } from '@/lib/model/knowledge';
 
 export interface Description extends DescriptionHead {
   /** One at a time: a million partitions with their forecasts are too much to hold. */
@@ -52,16 +54,18 @@ export function readingsOf(cluster: string, reader: Pick<ClusterReader, 'read'>)
     async check({ group, topic: topics, pattern, policy, client, isolation }) {
       const assessment = await reader.read([group], { topics, pattern, policy, client, isolation });
       const { knowledge, snapshot } = assessment;
-      const profile = knowledge.profileOf(group);
+      const profile = profileOf(knowledge.profiles, group);
       if (profile.policy === null) throw noPolicy(group, profile);
-      const only = pattern === undefined ? topics : knowledge.declaredTopicsOf(group);
+      const only = pattern === undefined ? topics : subscribedTopics(snapshot, profile);
       const result = checkStart(assessment, { group, policy: profile.policy, only });
       return { scannedAt: isoTime(snapshot.scannedAt), ...result };
     },
 
     async snapshot() {
       const { snapshot, knowledge } = await reader.read();
-      const declared = [...snapshot.groups.keys()].map((id) => [id, knowledge.profileOf(id)] as const);
+      const declared = [...snapshot.groups.keys()].map(
+        (id) => [id, profileOf(knowledge.profiles, id)] as const,
+      );
       const profiles = new Map(declared.filter(([, profile]) => profile !== UNDECLARED));
       return { problems: snapshot.problems, text: formatSnapshotFile({ cluster, snapshot, profiles }) };
     },

@@ -6,6 +6,7 @@ import { ProfileStore, type ProfileEdit } from './table';
 import type { Store } from '@/lib/store/store';
 import { clusterKey } from '@/lib/store/cluster-key';
 import { FileProfiles } from './file-profiles';
+import { profileOf } from '@/lib/model/knowledge';
 
 export async function profileStoreOf(cluster: Cluster, store: Store): Promise<ProfileStore> {
   const { snapshot } = await cluster.collector.current();
@@ -19,7 +20,8 @@ export async function groupProfile(cluster: Cluster, store: Store, group: string
   return {
     group,
     exists: assessment.groups.has(group),
-    profile: cluster.source === 'live' ? file.around(saved, group) : assessment.knowledge.profileOf(group),
+    profile:
+      cluster.source === 'live' ? file.around(saved, group) : profileOf(assessment.knowledge.profiles, group),
     saved,
     revision,
     fileByName: file.byName(group),

@@ -1,8 +1,8 @@
 import type { Profile } from '@/lib/model/profile';
 import { StoreFailure } from '@/lib/store/failure';
-import { HoldStore, type StoredHold } from '@/lib/monitor/silences/table';
+import { SilenceStore, type StoredSilence } from '@/lib/monitor/silences/table';
 import { ProfileStore } from './table';
-import { SightingStore, type StoredSighting } from './sightings-table';
+import { FirstSeenStore, type StoredFirstSeen } from './first-seen-table';
 import type { Store } from '@/lib/store/store';
 
 type Load<Value> = (store: Store, clusterKey: string) => Promise<Value>;
@@ -27,13 +27,13 @@ export const savedProfiles: Load<ReadonlyMap<string, Profile>> = orLastSeen((sto
   new ProfileStore(store, clusterKey).all(),
 );
 
-export const savedSightings: Load<ReadonlyMap<string, StoredSighting>> = orLastSeen((store, clusterKey) =>
-  new SightingStore(store, clusterKey).all(),
+export const savedFirstSeen: Load<ReadonlyMap<string, StoredFirstSeen>> = orLastSeen((store, clusterKey) =>
+  new FirstSeenStore(store, clusterKey).all(),
 );
 
-const savedHolds = orLastSeen((store, clusterKey) => new HoldStore(store, clusterKey).inForce(Date.now()));
+const savedHolds = orLastSeen((store, clusterKey) => new SilenceStore(store, clusterKey).inForce(Date.now()));
 
-export async function holdsInForce(store: Store, clusterKey: string): Promise<StoredHold[]> {
+export async function silencesInForce(store: Store, clusterKey: string): Promise<StoredSilence[]> {
   const holds = await savedHolds(store, clusterKey);
   return holds.filter(({ hold }) => hold.until === null || Date.parse(hold.until) > Date.now());
 }

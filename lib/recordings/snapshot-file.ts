@@ -3,8 +3,13 @@ import { Failure } from '@/lib/errors';
 import { profileSchema, type Profile } from '@/lib/model/profile';
 import { projectionSchema } from '@/lib/sources/projections/state';
 import { ALL_GROUP_TYPES, type PartitionLog, type Snapshot } from '@/lib/model/snapshot';
-import { retentionSchema } from '@/lib/monitor/views/topic-view';
-import { instantSchema, offsetSchema, problemSchema, topicPartitionSchema } from '@/lib/model/values';
+import {
+  instantSchema,
+  offsetSchema,
+  problemSchema,
+  topicPartitionSchema,
+  retentionSchema,
+} from '@/lib/model/values';
 import { toJson } from '@/lib/text/escapes';
 import { describeIssues, FIRST_ISSUE } from '@/lib/text/issues';
 import { isoTime } from '@/lib/text/time';

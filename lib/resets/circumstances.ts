@@ -11,6 +11,7 @@ import type { Store } from '@/lib/store/store';
 import { rulesOf, type Desk } from './desk';
 import { exactExpiry } from './expiry';
 import { withEventsCounted } from './projections';
+import { profileOf } from '@/lib/model/knowledge';
 
 const RECENT_MS = 15 * 60_000;
 
@@ -49,7 +50,7 @@ export async function circumstancesOf(
   return {
     reading: await withEventsCounted(cluster, plan, reading),
     rules: rulesOf(cluster),
-    profile: knowledge.profileOf(plan.group),
+    profile: profileOf(knowledge.profiles, plan.group),
     past: {
       ...(await pastOf(runtime.store, plan, reading.at)),
       expiresAt: await exactExpiry(cluster, reading),

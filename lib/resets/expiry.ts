@@ -1,4 +1,4 @@
-import { CommitLog } from '@/lib/monitor/clocks/commit-log';
+import { ConsumerOffsetsReader } from '@/lib/monitor/probes/consumer-offsets-reader';
 import { Failure } from '@/lib/errors';
 import { OFFSETS_TOPIC } from '@/lib/kafka/offsets-topic';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
@@ -7,11 +7,11 @@ import type { Reading } from './plan/record';
 import type { Cluster, LiveCluster } from '@/lib/runtime/cluster';
 
 /** A command reads `__consumer_offsets` once for all its plans. Reads of one log must not overlap. */
-const commitLogs = new WeakMap<ClusterClient, { log: CommitLog; turn: Promise<unknown> }>();
+const commitLogs = new WeakMap<ClusterClient, { log: ConsumerOffsetsReader; turn: Promise<unknown> }>();
 
 function loggedEmptySince({ client, config }: LiveCluster, group: string): Promise<number | null> {
   const shared = commitLogs.get(client) ?? {
-    log: new CommitLog(client, config.watch.budget),
+    log: new ConsumerOffsetsReader(client, config.watch.budget),
     turn: Promise.resolve(),
   };
   commitLogs.set(client, shared);

@@ -1,6 +1,6 @@
 import { startAlerting } from '@/lib/alerts/alerting';
 import { startRecording } from '@/lib/monitor/history/recording';
-import { rememberGroups } from '@/lib/profiles/sightings';
+import { rememberGroups } from '@/lib/profiles/first-seen';
 import { startPlanWorker } from '@/lib/resets/worker';
 import type { Runtime } from './runtime';
 

@@ -8,7 +8,6 @@ import type { Recording } from '@/lib/recordings/snapshot-file';
 import { holdingReader } from '@/lib/monitor/silences/apply';
 import { createClusterClient } from '@/lib/kafka/client';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
-import { FileProfiles } from '@/lib/profiles/file-profiles';
 import { NO_KAFKA, withProjections } from '@/lib/sources/projections/sql/client';
 import { ProjectionStore } from '@/lib/sources/projections/sql/store';
 import { SharedCollector } from '@/lib/monitor/replicas/shared-collector';
@@ -58,14 +57,12 @@ export function liveCluster(
   const reader = holdingReader(glancingReader(scanning, watch), name, store);
   const readerOn = (memory: Store): ClusterReader =>
     holdingReader(watchingReader(scanning, { ...watch, store: memory }), name, store);
-  const file = new FileProfiles(config.profiles);
   const collector = locks
     ? new SharedCollector(
         {
           name,
           lock: new DutyLock(dutyOf(config), locks),
           readerOn,
-          profileOfOthers: (id) => file.around(null, id),
         },
         { ...surroundings, log },
       )

@@ -2,14 +2,16 @@ import { z } from 'zod';
 import { Failure } from '@/lib/errors';
 import { counted, listed } from '@/lib/text/words';
 import { requireGroup, type Assessment } from '@/lib/monitor/assessment';
-import { subjectOf } from '@/lib/monitor/findings/subject';
+import { factsOf } from '@/lib/monitor/findings/group-facts';
 import { policyDurationMs } from '@/lib/model/clients';
 import { topicsOf, type FindingAction } from '@/lib/monitor/findings/finding';
 import { patternMatcher, subscribedTopics } from '@/lib/model/pattern';
 import { mergeProfiles, UNDECLARED, type Profile } from '@/lib/model/profile';
 import { PROFILE_FIELDS, topicNameSchema } from '@/lib/model/profile-fields';
 import type { GroupState, PartitionLog, Snapshot, TopicState } from '@/lib/model/snapshot';
-import { absentGroup, subjectNamed } from './groups';
+import { profileOf } from '@/lib/model/knowledge';
+import { absentGroup } from '@/lib/model/rows';
+import { factsNamed } from './groups';
 
 export const SCENARIOS = ['new-group', 'commits-expire', 'topic-added', 'partition-added'] as const;
 export type Scenario = (typeof SCENARIOS)[number];
@@ -52,7 +54,7 @@ export interface Supposition {
 
 export function suppose(assessment: Assessment, question: Question): Supposition {
   const { scenario, group, policy, client, isolation, pattern } = question;
-  const declared = group === undefined ? UNDECLARED : assessment.knowledge.profileOf(group);
+  const declared = group === undefined ? UNDECLARED : profileOf(assessment.knowledge.profiles, group);
   const profile = mergeProfiles([declared, { policy, client, isolation, pattern }]);
   if (scenario === 'new-group') return newGroup(assessment, question, profile);
   if (group === undefined) throw badQuestion('Name the group.');
@@ -114,7 +116,7 @@ function commitsExpire(assessment: Assessment, id: string, profile: Profile): Su
     actual,
     profile,
     snapshot,
-    topics: topicsOf(subjectOf(actual, snapshot, knowledge).rows),
+    topics: topicsOf(factsOf(actual, snapshot, knowledge).rows),
     premise: `If the commits of ${id} expire and it starts now`,
     notes:
       actual.members.length > 0
@@ -151,7 +153,7 @@ function topicAdded(assessment: Assessment, question: GroupQuestion, profile: Pr
     topic: [given],
     records,
   } = question;
-  const { group: actual, snapshot } = subjectNamed(assessment, group);
+  const { group: actual, snapshot } = factsNamed(assessment, group);
   const told = actual.members.find(({ subscribedPattern }) => subscribedPattern)?.subscribedPattern;
   const pattern = profile.pattern ?? told;
   if (given !== undefined && snapshot.topics.has(given)) throw badQuestion(`${given} exists already.`);
@@ -186,7 +188,7 @@ function topicAdded(assessment: Assessment, question: GroupQuestion, profile: Pr
 
 function partitionAdded(assessment: Assessment, question: GroupQuestion, profile: Profile): Supposition {
   const { group, records } = question;
-  const { group: actual, snapshot, rows } = subjectNamed(assessment, group);
+  const { group: actual, snapshot, rows } = factsNamed(assessment, group);
   const read = topicsOf(rows);
   const name = question.topic[0] ?? read[0];
   if (name === undefined) throw badQuestion(`${group} reads no topic.`);

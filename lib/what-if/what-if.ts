@@ -2,14 +2,13 @@ import { z } from 'zod';
 import { summarise } from '@/lib/monitor/assessment';
 import { findingSchema, topicsOf } from '@/lib/monitor/findings/finding';
 import { forecast } from '@/lib/model/forecast';
-import { groupViewSchema, viewSubject } from '@/lib/monitor/views/group-view';
+import { groupViewSchema, viewFacts } from '@/lib/monitor/views/group-view';
 import { NO_KNOWLEDGE } from '@/lib/model/knowledge';
 import { retained, type PartitionRow } from '@/lib/model/position';
 import { policySchema, type Policy } from '@/lib/model/profile';
-import { partitionRows } from '@/lib/model/rows';
+import { absentGroup, partitionRows } from '@/lib/model/rows';
 import { partitionName } from '@/lib/model/snapshot';
 import { offsetSchema, sumKnown } from '@/lib/model/values';
-import { absentGroup } from './groups';
 import { SCENARIOS, type Question, type Supposition } from './scenarios';
 
 const estimatedBytes = z
@@ -66,17 +65,15 @@ export function answer(
   const { actual, profile, snapshot, premise, notes, actions } = supposition;
   const rows = supposedRows(supposition);
   const knowledge = NO_KNOWLEDGE;
-  const subject = {
+  const facts = {
     group: absentGroup(actual.id),
     profile,
     rows,
-    ordinary: null,
-    suspects: rows,
     leftovers: [],
     snapshot,
     knowledge,
   };
-  const group = viewSubject(subject, { ...summarise(subject), findings: [] });
+  const group = viewFacts(facts, { ...summarise(facts), findings: [] });
   const byTopic = new Map(topicsOf(rows).map((topic) => [topic, [] as PartitionRow[]]));
   for (const row of rows) byTopic.get(row.topic)?.push(row);
   const backlog = backlogOf(rows, sizes);

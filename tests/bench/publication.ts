@@ -2,8 +2,7 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { assess } from '../../lib/monitor/assessment';
-import { knowledgeOf } from '../../lib/model/knowledge';
-import { UNDECLARED } from '../../lib/model/profile';
+import { NO_KNOWLEDGE } from '../../lib/model/knowledge';
 import { packAssessment, unpackAssessment } from '../../lib/monitor/replicas/publication';
 import { aGroup, aSnapshot, aTopic } from '../support/snapshots';
 
@@ -26,10 +25,7 @@ const snapshot = aSnapshot(
   ),
 );
 const assessment = {
-  ...assess(
-    snapshot,
-    knowledgeOf(snapshot, () => UNDECLARED),
-  ),
+  ...assess(snapshot, NO_KNOWLEDGE),
   // Ten different ages on each partition.
   timeLagAt({ partition }: { partition: number }, offset: bigint) {
     const minMs = Math.floor((END - Number(offset)) / 1e5) * 60_000 + partition;
@@ -60,5 +56,5 @@ async function measured<Result>(name: string, work: () => Promise<Result>): Prom
 }
 
 const bytes = await measured('publish:', () => packAssessment(assessment));
-await measured('load:', () => unpackAssessment(bytes, () => UNDECLARED));
+await measured('load:', () => unpackAssessment(bytes));
 console.log(`${GROUPS * PARTITIONS} commits in ${(bytes.length / 1e6).toFixed(1)} MB`);

@@ -2,7 +2,7 @@ import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
 import { freePort } from '@/dev/kafka/ports';
 import { getGroup, listAllFindings } from '@/lib/api/groups';
 import { liftHold, placeHold } from '@/lib/api/silences';
-import type { Alert } from '@/lib/monitor/findings/alert';
+import type { Alert } from '@/lib/alerts/alert';
 import { KafkaFixture, uniqueName } from '@/tests/support/kafka';
 import { configFile, startServer, type TestServer } from '@/tests/support/offsetscope';
 import { startReceiver } from '@/tests/support/receiver';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { listClusters } from '../../lib/api/clusters';
-import type { Alert } from '../../lib/monitor/findings/alert';
+import type { Alert } from '../../lib/alerts/alert';
 import { uniqueName, type KafkaFixture } from './kafka';
 import { configFile, type TestServer } from './offsetscope';
 import { startReceiver } from './receiver';

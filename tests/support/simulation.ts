@@ -1,13 +1,13 @@
 // A cluster in simulated time, for days of traffic and for clocks that no test can wait out.
 import type { z } from 'zod';
-import { CommitLog } from '../../lib/monitor/clocks/commit-log';
-import { Prober } from '../../lib/monitor/clocks/probes';
+import { ConsumerOffsetsReader } from '../../lib/monitor/probes/consumer-offsets-reader';
+import { Prober } from '../../lib/monitor/probes/prober';
 import { Watcher } from '../../lib/monitor/clocks/watcher';
 import { watchSchema } from '../../lib/config/watch';
 import type { ClusterClient } from '../../lib/kafka/cluster-client';
 import { assess, type Assessment } from '../../lib/monitor/assessment';
 import type { Track } from '../../lib/monitor/clocks/track';
-import { knowledgeOf } from '../../lib/model/knowledge';
+import { NO_KNOWLEDGE } from '../../lib/model/knowledge';
 import { UNDECLARED, type Profile } from '../../lib/model/profile';
 import type { GroupState, Retention, Snapshot, TopicPartition } from '../../lib/model/snapshot';
 import { aGroup, aMember, aSnapshot, aTopic } from './snapshots';
@@ -101,7 +101,10 @@ export class Simulation {
       lastSampledAt: async () => this.sampledAt,
     };
     const client = this.client() as ClusterClient;
-    const [prober, commitLog] = [new Prober(client, settings.budget), new CommitLog(client, settings.budget)];
+    const [prober, commitLog] = [
+      new Prober(client, settings.budget),
+      new ConsumerOffsetsReader(client, settings.budget),
+    ];
     commitLog.timesOf = (id) => {
       const emptySince = this.emptySince.get(id);
       if (emptySince === undefined) return undefined;
@@ -141,7 +144,8 @@ export class Simulation {
       return aGroup(id, commits, { members: held, ...state });
     });
     const snapshot = aSnapshot(topics, groups, { scannedAt: this.now, ...this.snapshotChanges });
-    const knowledge = knowledgeOf(snapshot, (id) => ({ ...UNDECLARED, ...this.profiles.get(id) }));
+    const byId = new Map([...this.profiles].map(([id, profile]) => [id, { ...UNDECLARED, ...profile }]));
+    const knowledge = { ...NO_KNOWLEDGE, profiles: { byId, byGlob: [] } };
     this.latest = (await this.watcher.advance(assess(snapshot, knowledge))).assessment;
     this.sampledAt = this.now;
     return this.latest;

@@ -1,5 +1,6 @@
 import { formatSnapshotFile } from '../../lib/recordings/snapshot-file';
-import type { Profile } from '../../lib/model/profile';
+import { NO_KNOWLEDGE, type Knowledge } from '../../lib/model/knowledge';
+import { UNDECLARED, type Profile } from '../../lib/model/profile';
 import type {
   Commit,
   GroupState,
@@ -74,6 +75,12 @@ export function aSnapshot(
     problems: [],
     ...rest,
   };
+}
+
+/** Every group has this profile. */
+export function knowing(profile: Partial<Profile> = {}): Knowledge {
+  const byGlob = [{ glob: '*', profile: { ...UNDECLARED, ...profile } }];
+  return { ...NO_KNOWLEDGE, profiles: { byId: new Map(), byGlob } };
 }
 
 /** The path of a file for `--from`. */

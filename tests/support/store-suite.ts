@@ -3,7 +3,7 @@ import { randomBytes, randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { resolveConfig } from '@/lib/config/config';
-import type { TrackedAlert } from '@/lib/monitor/findings/alert';
+import type { TrackedAlert } from '@/lib/alerts/alert';
 import type { Plan } from '@/lib/resets/plan/plan';
 import type { PlanRecord } from '@/lib/resets/plan/record';
 import { planRequestSchema } from '@/lib/resets/plan/request';
@@ -27,13 +27,13 @@ import {
   selectWatches,
 } from '@/lib/monitor/history/tables/scans';
 import { atomically, deleteHistoryBefore, historyOf } from '@/lib/monitor/history/tables/history';
-import { HoldStore } from '@/lib/monitor/silences/table';
+import { SilenceStore } from '@/lib/monitor/silences/table';
 import { choresOf, loadPlan, prunePreviews, savePlan } from '@/lib/resets/tables/plans';
 import { listApprovals, saveApproval } from '@/lib/resets/tables/approvals';
 import { listAttempts, writesTo } from '@/lib/resets/tables/audit';
 import { dropLease, renewLease, takeLease } from '@/lib/resets/tables/locks';
 import { ProfileStore } from '@/lib/profiles/table';
-import { SightingStore } from '@/lib/profiles/sightings-table';
+import { FirstSeenStore } from '@/lib/profiles/first-seen-table';
 import { Board } from '@/lib/monitor/replicas/table';
 import { SessionStore } from '@/lib/auth/sessions-table';
 import type { Store } from '@/lib/store/store';
@@ -128,7 +128,7 @@ export const STORE_CASES: Record<string, (store: Store) => Promise<void>> = {
   },
 
   async 'sightings, more than a statement has parameters for'(store) {
-    const sightings = new SightingStore(store, KEY);
+    const sightings = new FirstSeenStore(store, KEY);
     const seen = { firstSeenAt: T0, goneSince: null, guess: null };
     const ids = [...ODD_IDS, ...Array.from({ length: 11_000 }, (_, n) => `group-${n}`)];
     await sightings.put(new Map(ids.map((id) => [id, seen])), 0);
@@ -204,7 +204,7 @@ export const STORE_CASES: Record<string, (store: Store) => Promise<void>> = {
   },
 
   async holds(store) {
-    const holds = new HoldStore(store, KEY);
+    const holds = new SilenceStore(store, KEY);
     const hold = {
       type: 'silenced' as const,
       by: 'ana',

@@ -1,6 +1,6 @@
 import { isoTime } from '@/lib/text/time';
 import { expectedPolicy } from '@/lib/model/clients';
-import type { Subject } from '../findings/subject';
+import type { GroupFacts } from '../findings/group-facts';
 import { forecast } from '@/lib/model/forecast';
 import { outlookFor } from '@/lib/model/forecast-outlook';
 import { place, type PartitionRow } from '@/lib/model/position';
@@ -29,7 +29,7 @@ export function countsFrom({ type, protocolType, members }: GroupState): ExpiryD
 }
 
 /** The partitions whose commits the broker's clock is running on. */
-export function expiringRows({ group, rows, leftovers }: Subject): PartitionRow[] {
+export function expiringRows({ group, rows, leftovers }: GroupFacts): PartitionRow[] {
   if (group.projection) return [];
   const heldByMembers = group.type === 'classic' && group.protocolType !== 'consumer' ? [] : leftovers;
   return (group.members.length === 0 ? rows : heldByMembers).filter(({ commit }) => commit !== null);
@@ -37,7 +37,7 @@ export function expiringRows({ group, rows, leftovers }: Subject): PartitionRow[
 
 /** The earliest that any of the commits can expire, if there is such a bound. */
 function earliest(
-  { group }: Subject,
+  { group }: GroupFacts,
   rows: readonly PartitionRow[],
   track: Track,
   logged: CommitTimes | undefined,
@@ -60,7 +60,7 @@ function earliest(
 }
 
 /** What a start does with no commits, and how much of what it skips the group has not read. */
-function afterExpiry({ rows, profile }: Subject): Pick<ExpiryDue, 'after' | 'skipsUnread'> {
+function afterExpiry({ rows, profile }: GroupFacts): Pick<ExpiryDue, 'after' | 'skipsUnread'> {
   const policy = expectedPolicy(profile)?.policy ?? 'latest';
   let skipsUnread: bigint | null = null;
   const bare = rows.map((row) => {
@@ -78,16 +78,16 @@ function afterExpiry({ rows, profile }: Subject): Pick<ExpiryDue, 'after' | 'ski
 }
 
 export function expiryClock(
-  subject: Subject,
+  facts: GroupFacts,
   track: Track,
   logged: CommitTimes | undefined,
   { snapshot: { settings, scannedAt: now }, thresholds }: Scene,
 ): ExpiryClock {
-  const { group } = subject;
+  const { group } = facts;
   if (group.problem) return { status: 'unknown', reason: group.problem.message };
   if (group.projection) return { status: 'none', reason: 'Offsets in SQL do not expire.' };
   const leftover = group.members.length > 0;
-  const rows = expiringRows(subject);
+  const rows = expiringRows(facts);
   if (rows.length === 0) {
     return {
       status: 'none',
@@ -102,13 +102,13 @@ export function expiryClock(
     };
   }
 
-  const { at, exact } = earliest(subject, rows, track, logged, retentionMs);
+  const { at, exact } = earliest(facts, rows, track, logged, retentionMs);
   const lastUse =
     countsFrom(group) === 'empty' ? track.phaseSince : Math.max(track.phaseSince, track.movedAt ?? 0);
   // A commit that has outlived a bound was renewed unseen, as by a commit of the same offset.
   const outlived = now - (settings.offsetsRetentionCheckMs ?? DEFAULT_SWEEP_MS) - longestScanGap(thresholds);
   const by = !leftover && lastUse + retentionMs > outlived ? lastUse + retentionMs : now + retentionMs;
-  const { after, skipsUnread } = leftover ? { after: null, skipsUnread: null } : afterExpiry(subject);
+  const { after, skipsUnread } = leftover ? { after: null, skipsUnread: null } : afterExpiry(facts);
   return {
     status: 'due',
     at: at !== null && (exact || at > outlived) ? isoTime(at) : null,

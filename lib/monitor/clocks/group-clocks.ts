@@ -1,5 +1,5 @@
 import { isoTime } from '@/lib/text/time';
-import type { Subject } from '../findings/subject';
+import type { GroupFacts } from '../findings/group-facts';
 import type { CatchUp, Clocks, TimeLag } from './clocks';
 import { countsFrom, expiryClock, type CommitTimes } from './expiry';
 import { lossClock, type Threat, type Unread } from './loss';
@@ -7,13 +7,13 @@ import type { Scene } from './observe';
 import type { Sights } from './sights';
 import type { Thresholds } from './thresholds';
 import type { Track } from './track';
-import { timeLagBetween } from './watched-log';
+import { timeLagBetween } from './probed-log';
 
 /** Java's auto-commit comes every 5 s, so a consumer that keeps up is this far behind by its commits. */
 const USUAL_COMMIT_DELAY_MS = 5000;
 
 /** One group with its past and its clocks, as the rules over time see it. */
-export interface Timed extends Subject {
+export interface TimedFacts extends GroupFacts {
   now: number;
   thresholds: Thresholds;
   track: Track;
@@ -62,7 +62,7 @@ function catchUpOf(
 }
 
 /** The commit log can date a stop that came before we began to watch. */
-function idleSinceOf({ group, rows }: Subject, track: Track, logged: CommitTimes | undefined): number {
+function idleSinceOf({ group, rows }: GroupFacts, track: Track, logged: CommitTimes | undefined): number {
   const seen = Math.max(track.phaseSince, track.movedAt ?? 0);
   if (!logged?.current) return seen;
   let last = logged.emptySince ?? track.liveAt ?? 0;
@@ -81,7 +81,11 @@ interface Backlog {
   unknown: string | null;
 }
 
-function backlogOf({ group, rows }: Subject, track: Track, { logs, thresholds, snapshot }: Scene): Backlog {
+function backlogOf(
+  { group, rows }: GroupFacts,
+  track: Track,
+  { logs, thresholds, snapshot }: Scene,
+): Backlog {
   const backlog: Backlog = { unread: [], lag: 0n, stuck: false, unknown: group.problem?.message ?? null };
   const stuckSince = snapshot.scannedAt - thresholds.stalledAfter;
   let hasCommit = false;
@@ -108,11 +112,16 @@ function backlogOf({ group, rows }: Subject, track: Track, { logs, thresholds, s
   return backlog;
 }
 
-export function timed(subject: Subject, track: Track, logged: CommitTimes | undefined, scene: Scene): Timed {
-  const { group, rows } = subject;
+export function timed(
+  facts: GroupFacts,
+  track: Track,
+  logged: CommitTimes | undefined,
+  scene: Scene,
+): TimedFacts {
+  const { group, rows } = facts;
   const { thresholds } = scene;
   const now = scene.snapshot.scannedAt;
-  const { unread, lag, stuck, unknown } = backlogOf(subject, track, scene);
+  const { unread, lag, stuck, unknown } = backlogOf(facts, track, scene);
   const oldest = oldestOf(unread, unknown !== null, thresholds);
   const { clock: loss, threats } = lossClock(unread, unknown, scene);
   const empty = group.members.length === 0 && !group.problem;
@@ -121,18 +130,16 @@ export function timed(subject: Subject, track: Track, logged: CommitTimes | unde
     oldestUnread: oldest,
     catchUp: catchUpOf(track, { lag, oldest, stuck }, thresholds),
     loss,
-    expiry: expiryClock(subject, track, logged, scene),
+    expiry: expiryClock(facts, track, logged, scene),
     emptySince: empty ? isoTime(loggedEmpty ?? track.phaseSince) : null,
   };
-  const idleSince = empty ? idleSinceOf(subject, track, logged) : null;
+  const idleSince = empty ? idleSinceOf(facts, track, logged) : null;
   // Not a spread: V8 would give each result a shape of its own, which slows every rule.
-  const { profile, ordinary, suspects, leftovers, snapshot, knowledge } = subject;
+  const { profile, leftovers, snapshot, knowledge } = facts;
   return {
     group,
     profile,
     rows,
-    ordinary,
-    suspects,
     leftovers,
     snapshot,
     knowledge,

@@ -6,7 +6,7 @@ import { sumKnown } from '@/lib/model/values';
 import type { LossClock, LossDue, TimeLag } from './clocks';
 import type { Scene } from './observe';
 import { lossHorizon } from './thresholds';
-import type { WatchedLog } from './watched-log';
+import type { ProbedLog } from './probed-log';
 
 /** A hundred years: a limit beyond it is a way of saying "unlimited". */
 const FOREVER_MS = 3.2e12;
@@ -14,7 +14,7 @@ const FOREVER_MS = 3.2e12;
 /** One partition with records that the group has not read. */
 export interface Unread {
   row: PartitionRow;
-  log: WatchedLog;
+  log: ProbedLog;
   offset: bigint;
   age: TimeLag | null;
   /** False where all that is unread may be transaction markers. */

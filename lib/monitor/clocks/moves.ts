@@ -1,9 +1,9 @@
 import { expectedPolicy, traitsOf } from '@/lib/model/clients';
-import type { Subject } from '../findings/subject';
+import type { GroupFacts } from '../findings/group-facts';
 import type { Counts, IncidentKind } from './incidents';
 import type { Sight } from './sights';
 import { longestScanGap, type Thresholds } from './thresholds';
-import type { WatchedLog } from './watched-log';
+import type { ProbedLog } from './probed-log';
 
 /** Few consumers that had long been stuck then read faster than this, in offsets a millisecond. */
 const BRISK_RATE = 1;
@@ -12,12 +12,12 @@ const BEYOND_WRITES = 20n;
 
 /** One commit that has changed since the last scan. */
 export interface Step {
-  subject: Subject;
+  facts: GroupFacts;
   /** The group had no members at either scan. */
   memberless: boolean;
   /** Even so, a consumer came and went between them. */
   visited: boolean;
-  log: WatchedLog;
+  log: ProbedLog;
   before: Sight;
   offset: bigint;
   thresholds: Thresholds;
@@ -65,7 +65,7 @@ function outrun(step: Step): boolean {
 }
 
 /** The commit was of no use, so a policy or a person has chosen the new one. */
-function afterReset({ subject: { profile }, log, before, offset }: Step): Verdict[] {
+function afterReset({ facts: { profile }, log, before, offset }: Step): Verdict[] {
   // A member may still be working through what it had fetched, or a job going by its own checkpoints.
   if (offset < before.logStart) return [];
   const firstRetained = lesser(log.firstUnread(before.offset), offset);
@@ -83,8 +83,8 @@ function afterReset({ subject: { profile }, log, before, offset }: Step): Verdic
 
 /** A valid commit went to the end in one step. Offsets alone cannot prove a skip, so this asks for much. */
 function looksLikeSkip(step: Step): boolean {
-  const { subject, memberless, visited, log, before, thresholds } = step;
-  const { group, profile } = subject;
+  const { facts, memberless, visited, log, before, thresholds } = step;
+  const { group, profile } = facts;
   const elapsed = log.seenAt - before.seenAt;
   const backlog = before.end - before.offset;
   if (backlog <= 0n || elapsed > longestScanGap(thresholds) || traitsOf(profile).checkpointsDecide)

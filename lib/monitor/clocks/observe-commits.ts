@@ -1,5 +1,5 @@
 import { uncommitted } from '../findings/declared/uncommitted';
-import type { Subject } from '../findings/subject';
+import type { GroupFacts } from '../findings/group-facts';
 import type { PartitionRow } from '@/lib/model/position';
 import { partitionName } from '@/lib/model/snapshot';
 import type { CommitTimes } from './expiry';
@@ -8,9 +8,9 @@ import { judgeStep } from './moves';
 import type { Observation, Scene } from './observe';
 import { Sights, type Sight } from './sights';
 import { addSample, hadMembers, type Track } from './track';
-import type { WatchedLog } from './watched-log';
+import type { ProbedLog } from './probed-log';
 
-function sightsOf({ topics }: Track, { topic, topicId }: WatchedLog, { snapshot }: Scene): Sights {
+function sightsOf({ topics }: Track, { topic, topicId }: ProbedLog, { snapshot }: Scene): Sights {
   let sights = topics.get(topic);
   if (!sights) {
     sights = Sights.empty(topicId, snapshot.topics.get(topic)?.partitions.length ?? 0);
@@ -23,10 +23,10 @@ function sightsOf({ topics }: Track, { topic, topicId }: WatchedLog, { snapshot 
  * Notes the records on new partitions and topics that latest will pass over. A member that holds one
  * may have started before its records came, and a group's very first start at the end is meant.
  */
-function observeUncommitted(track: Track, subject: Subject, scene: Scene): void {
-  const { state, members, commits } = subject.group;
+function observeUncommitted(track: Track, facts: GroupFacts, scene: Scene): void {
+  const { state, members, commits } = facts.group;
   if (commits.length === 0 || (members.length > 0 && state !== 'Stable')) return;
-  const { newTopics, newPartitions } = uncommitted(subject);
+  const { newTopics, newPartitions } = uncommitted(facts);
   if (newTopics.length + newPartitions.length === 0) return;
   const held = new Set(
     members
@@ -57,14 +57,14 @@ function observeUncommitted(track: Track, subject: Subject, scene: Scene): void 
 /** Gives the names of the partitions that could not be read. */
 export function observeCommits(
   track: Track,
-  subject: Subject,
+  facts: GroupFacts,
   logged: CommitTimes | undefined,
   scene: Scene,
   seen: Observation,
 ): Set<string> {
   const { snapshot, logs, thresholds } = scene;
   const now = snapshot.scannedAt;
-  const memberless = subject.group.members.length === 0 && !hadMembers(track);
+  const memberless = facts.group.members.length === 0 && !hadMembers(track);
   const emptySince = logged?.current ? logged.emptySince : null;
   const unread = new Set<string>();
   const sample = { at: now, read: 0, written: 0 };
@@ -102,7 +102,7 @@ export function observeCommits(
       // A classic group records when its last member left. Failing that, a reset writes no leader epoch.
       const visited =
         memberless && (emptySince === null ? commit.leaderEpoch !== null : emptySince > before.seenAt);
-      for (const verdict of judgeStep({ subject, memberless, visited, log, before, offset, thresholds })) {
+      for (const verdict of judgeStep({ facts, memberless, visited, log, before, offset, thresholds })) {
         seen.moves.push({ ...NO_COUNTS, ...verdict, topic, partition, before });
       }
       // A step that is sure to be a reset teaches nothing about how far the consumer itself goes at once.
@@ -115,9 +115,9 @@ export function observeCommits(
     }
     sights.set(partition, sight);
   };
-  subject.rows.forEach(observeRow);
-  subject.leftovers.forEach(observeRow);
-  observeUncommitted(track, subject, scene);
+  facts.rows.forEach(observeRow);
+  facts.leftovers.forEach(observeRow);
+  observeUncommitted(track, facts, scene);
 
   // A jump is not a rate.
   if (seen.moves.length > 0) track.samples = [];

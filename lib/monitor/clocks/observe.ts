@@ -1,4 +1,4 @@
-import type { Subject } from '../findings/subject';
+import type { GroupFacts } from '../findings/group-facts';
 import { liveTopics } from '@/lib/model/rows';
 import { partitionName, type GroupState, type Snapshot, type TopicPartition } from '@/lib/model/snapshot';
 import type { CommitTimes } from './expiry';
@@ -7,11 +7,11 @@ import { observeCommits } from './observe-commits';
 import type { Sight } from './sights';
 import type { Thresholds } from './thresholds';
 import { observeMembers, type Track } from './track';
-import type { WatchedLogs } from './watched-log';
+import type { ProbedLogs } from './probed-log';
 
 export interface Scene {
   snapshot: Snapshot;
-  logs: WatchedLogs;
+  logs: ProbedLogs;
   thresholds: Thresholds;
   /** The scan before, if it would have shown any group that existed then. */
   previousScanAt: number | null;
@@ -25,19 +25,19 @@ export interface Observation {
   since: number;
 }
 
-/** Brings a track up to this scan. The subject is null when the group no longer exists. */
+/** Brings a track up to this scan. The facts is null when the group no longer exists. */
 export function observe(
   track: Track,
-  subject: Subject | null,
+  facts: GroupFacts | null,
   scene: Scene,
   logged?: CommitTimes,
 ): Observation {
   const now = scene.snapshot.scannedAt;
   const seen: Observation = { moves: [], vanished: [], since: track.seenAt ?? now };
   observeTopics(track, scene, seen);
-  const unread = subject ? observeCommits(track, subject, logged, scene, seen) : new Set<string>();
-  observeAbsences(track, subject?.group, unread, scene, seen);
-  if (subject) observeMembers(track, subject.group, now, scene.thresholds);
+  const unread = facts ? observeCommits(track, facts, logged, scene, seen) : new Set<string>();
+  observeAbsences(track, facts?.group, unread, scene, seen);
+  if (facts) observeMembers(track, facts.group, now, scene.thresholds);
   for (const { before } of seen.moves) seen.since = Math.min(seen.since, before.seenAt);
   track.incidents = track.incidents.filter(({ lastAt }) => now - lastAt < scene.thresholds.keepFindings);
   return seen;

@@ -11,9 +11,9 @@ import { historyOf } from '../history/tables/history';
 import type { Store } from '@/lib/store/store';
 import { TrackStore } from './table';
 import { partitionsWrittenSince } from '@/lib/resets/tables/own-writes';
-import { CommitLog } from './commit-log';
+import { ConsumerOffsetsReader } from '../probes/consumer-offsets-reader';
 import { Memory } from './memory';
-import { Prober } from './probes';
+import { Prober } from '../probes/prober';
 import { Watcher, type Judgement, type Past } from './watcher';
 
 /** The kinds of event that the charts have a mark for. */
@@ -56,7 +56,10 @@ async function openSession(
       (await lastReadCommits(history, group, before).catch(() => null))?.sampledAt ?? null,
   };
   const memory = new Memory(new TrackStore(store, key));
-  const [prober, commitLog] = [new Prober(client, settings.budget), new CommitLog(client, settings.budget)];
+  const [prober, commitLog] = [
+    new Prober(client, settings.budget),
+    new ConsumerOffsetsReader(client, settings.budget),
+  ];
   const watcher = new Watcher(
     await memory.load(groups),
     { ...settings, intervalMs },

@@ -1,4 +1,4 @@
-import { Marks } from './marks';
+import { Marks } from './timestamp-index';
 
 /** Each transaction ends in a marker that takes an offset, and two producers' markers may be neighbours. */
 export const MOST_TRAILING_MARKERS = 2n;

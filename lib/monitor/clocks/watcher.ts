@@ -4,18 +4,19 @@ import { withMoves } from './incidents';
 import { observe, vanishedCommits, type Observation, type Scene } from './observe';
 import type { Thresholds } from './thresholds';
 import { hadMembers, newTrack, type Track } from './track';
-import { WatchedLogs } from './watched-log';
+import { ProbedLogs } from './probed-log';
 import { worstFirst, type Finding } from '../findings/finding';
 import { findingsOnRecord } from '../findings/over-time/on-record';
 import { findingsOverTime, openKinds, withoutMarkerLoss } from '../findings/over-time/rules';
-import { subjectOf } from '../findings/subject';
-import { committedTopics } from '../ordinary';
+import { factsOf } from '../findings/group-facts';
+import { committedTopics } from '@/lib/model/rows';
 import { liveTopics } from '@/lib/model/rows';
 import { partitionName, type GroupState } from '@/lib/model/snapshot';
 import { pace } from '@/lib/pace';
 import { compare } from '@/lib/text/words';
-import type { CommitLog } from './commit-log';
-import type { Prober } from './probes';
+import type { ConsumerOffsetsReader } from '../probes/consumer-offsets-reader';
+import type { Prober } from '../probes/prober';
+import { profileOf } from '@/lib/model/knowledge';
 
 /** Throwaway groups come and go by the thousand, so only the last to go are remembered. */
 const MOST_GONE_GROUPS = 10_000;
@@ -37,7 +38,7 @@ export interface Judgement {
 function mayExpire(group: GroupState): boolean {
   const live = liveTopics(group);
   return (
-    committedTopics(group.commits).some((topic) => !live.has(topic)) &&
+    [...committedTopics(group.commits)].some((topic) => !live.has(topic)) &&
     (group.members.length === 0 || group.state === 'Stable')
   );
 }
@@ -51,7 +52,7 @@ export class Watcher {
     private readonly thresholds: Thresholds,
     private readonly past: Past,
     private readonly prober: Prober,
-    private readonly commitLog: CommitLog,
+    private readonly commitLog: ConsumerOffsetsReader,
   ) {}
 
   /** Takes in a new scan, of all the groups that there are tracks of. */
@@ -61,7 +62,7 @@ export class Watcher {
     const scene: Scene = {
       snapshot,
       thresholds: this.thresholds,
-      logs: new WatchedLogs(snapshot, this.thresholds, last?.logs),
+      logs: new ProbedLogs(snapshot, this.thresholds, last?.logs),
       previousScanAt: last?.snapshot.problems.length === 0 ? last.snapshot.scannedAt : null,
     };
     await pace();
@@ -74,11 +75,11 @@ export class Watcher {
     if (hasPast) await readCommitLog();
     for (const group of groups) {
       await pace();
-      const subject = subjectOf(group, snapshot, knowledge);
+      const facts = factsOf(group, snapshot, knowledge);
       const track = this.tracks.get(group.id) ?? newTrack(snapshot.scannedAt);
       this.tracks.set(group.id, track);
       const logged = this.commitLog.timesOf(group.id, snapshot);
-      await this.#record(group.id, track, observe(track, subject, scene, logged), scene);
+      await this.#record(group.id, track, observe(track, facts, scene, logged), scene);
     }
     // While a broker is not listing its groups, one that the scan lacks may well exist.
     if (snapshot.problems.length === 0) await this.#observeGone(scene);
@@ -104,7 +105,7 @@ export class Watcher {
       const onRecord = findingsOnRecord({
         id,
         exists: group !== undefined,
-        profile: knowledge.profileOf(id),
+        profile: profileOf(knowledge.profiles, id),
         track,
       });
       const fresh = track.incidents.filter(({ lastAt }) => lastAt === snapshot.scannedAt);
@@ -113,17 +114,17 @@ export class Watcher {
         findings.push(...onRecord);
         continue;
       }
-      const subject = timed(
-        subjectOf(group, snapshot, knowledge),
+      const facts = timed(
+        factsOf(group, snapshot, knowledge),
         track,
         this.commitLog.timesOf(id, snapshot),
         scene,
       );
-      const ongoing = findingsOverTime(subject);
+      const ongoing = findingsOverTime(facts);
       news.push(...ongoing.filter(({ kind }) => !track.open.includes(kind)));
       if (!group.problem) track.open = openKinds(ongoing);
-      const all = [...withoutMarkerLoss(summary.findings, subject, scene.logs), ...ongoing, ...onRecord];
-      groups.set(id, { ...summary, clocks: subject.clocks, findings: all.sort(worstFirst) });
+      const all = [...withoutMarkerLoss(summary.findings, facts, scene.logs), ...ongoing, ...onRecord];
+      groups.set(id, { ...summary, clocks: facts.clocks, findings: all.sort(worstFirst) });
       findings.push(...all);
     }
     const timeLagAt: Assessment['timeLagAt'] = (partition, committed) =>

@@ -3,7 +3,7 @@ import { compare, counted, listed } from '@/lib/text/words';
 import type { PartitionRow } from '@/lib/model/position';
 import { partitionName } from '@/lib/model/snapshot';
 import { instantSchema, offsetSchema, topicPartitionSchema } from '@/lib/model/values';
-import { holdSchema } from '../silences/silence';
+import { silenceSchema } from '../silences/silence';
 
 export const SEVERITIES = ['critical', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -48,7 +48,7 @@ export const findingSchema = z.object({
   since: instantSchema.optional().describe('When it happened; a later time is a new occurrence'),
   evidence: evidenceSchema,
   action: actionSchema.nullable(),
-  hold: holdSchema.optional(),
+  hold: silenceSchema.optional(),
 });
 export type Finding = z.output<typeof findingSchema>;
 

@@ -7,10 +7,10 @@ import type { Profile } from '@/lib/model/profile';
 import { sumKnown } from '@/lib/model/values';
 import { unexplainedUncommitted } from './declared/uncommitted';
 import { evidenceOf, namePartitions, topicsOf, type Finding, type FindingAction } from './finding';
-import type { FindingRule, Subject } from './subject';
+import type { FindingRule, GroupFacts } from './group-facts';
 
-function rowsAt({ suspects }: Subject, position: Position): PartitionRow[] {
-  return suspects.filter((row) => row.position === position);
+function rowsAt({ rows }: GroupFacts, position: Position): PartitionRow[] {
+  return rows.filter((row) => row.position === position);
 }
 
 function policyLead(profile: Profile): string {
@@ -22,7 +22,7 @@ function policyLead(profile: Profile): string {
 }
 
 /** What the next start does to these partitions: under the expected policy, or else under the risky one. */
-function consequence({ profile }: Subject, rows: readonly PartitionRow[]): string {
+function consequence({ profile }: GroupFacts, rows: readonly PartitionRow[]): string {
   const policy = expectedPolicy(profile)?.policy ?? 'latest';
   const tally = tallyOf(rows, policy, profile);
   const { outcome, reads, failures, unknown, uncounted } = tally;
@@ -39,7 +39,7 @@ function consequence({ profile }: Subject, rows: readonly PartitionRow[]): strin
 }
 
 function repair(
-  { group, profile }: Subject,
+  { group, profile }: GroupFacts,
   rows: readonly PartitionRow[],
   label: string,
   only: string,
@@ -52,31 +52,31 @@ function repair(
   };
 }
 
-function retentionGap(subject: Subject): Finding | null {
-  const rows = rowsAt(subject, 'below-start');
+function retentionGap(facts: GroupFacts): Finding | null {
+  const rows = rowsAt(facts, 'below-start');
   const lost = sumKnown(rows.map((row) => row.lost));
   if (lost === null) return null;
   return {
     kind: 'retention-gap',
     severity: 'critical',
-    group: subject.group.id,
+    group: facts.group.id,
     label: 'Records lost',
-    message: `${subject.group.id} has lost up to ${counted(lost, 'record')} to retention on ${namePartitions(rows)}.`,
-    detail: consequence(subject, rows),
+    message: `${facts.group.id} has lost up to ${counted(lost, 'record')} to retention on ${namePartitions(rows)}.`,
+    detail: consequence(facts, rows),
     lost,
     evidence: evidenceOf(rows, lost),
-    action: repair(subject, rows, 'Preview the repair', 'out-of-range'),
+    action: repair(facts, rows, 'Preview the repair', 'out-of-range'),
   };
 }
 
-function beyondEnd(subject: Subject): Finding | null {
-  const rows = rowsAt(subject, 'beyond-end');
+function beyondEnd(facts: GroupFacts): Finding | null {
+  const rows = rowsAt(facts, 'beyond-end');
   const excess = sumKnown(
     rows.map(({ commit, log }) => (commit && log.end !== null ? commit.offset - log.end : null)),
   );
   if (excess === null) return null;
   // A client that checks epochs notices a commit from any epoch but the present one, however the log grows.
-  const { validatesEpochs, checkpointsDecide } = traitsOf(subject.profile);
+  const { validatesEpochs, checkpointsDecide } = traitsOf(facts.profile);
   const unnoticed = rows.some(
     ({ commit, log }) =>
       !validatesEpochs || commit?.leaderEpoch === null || commit?.leaderEpoch === log.leaderEpoch,
@@ -88,24 +88,24 @@ function beyondEnd(subject: Subject): Finding | null {
   return {
     kind: 'beyond-end',
     severity: 'critical',
-    group: subject.group.id,
+    group: facts.group.id,
     label: 'Beyond the end',
-    message: `${subject.group.id} has committed ${counted(excess, 'offset')} beyond the end of ${namePartitions(rows)}.`,
-    detail: consequence(subject, rows) + ifItGrows,
+    message: `${facts.group.id} has committed ${counted(excess, 'offset')} beyond the end of ${namePartitions(rows)}.`,
+    detail: consequence(facts, rows) + ifItGrows,
     evidence: evidenceOf(rows, excess),
-    action: repair(subject, rows, 'Preview the repair', 'out-of-range'),
+    action: repair(facts, rows, 'Preview the repair', 'out-of-range'),
   };
 }
 
-function neverCommitted(subject: Subject): Finding | null {
-  const rows = unexplainedUncommitted(subject);
+function neverCommitted(facts: GroupFacts): Finding | null {
+  const rows = unexplainedUncommitted(facts);
   if (rows.length === 0) return null;
   const sizes = rows.map(({ log }) => (log.end === 0n ? 0n : retained(log)));
   const held = sizes.includes(null) ? null : sumKnown(sizes);
   const contents =
     held === 0n ? 'no records' : held === null ? 'records' : `up to ${counted(held, 'record')}`;
   // Most clients commit a partition only once it has given a record, so an empty one is ordinary.
-  const { profile } = subject;
+  const { profile } = facts;
   const policy = expectedPolicy(profile)?.policy ?? 'latest';
   const { checkpointsDecide } = traitsOf(profile);
   const neverCommits = profile.commits === 'never';
@@ -113,24 +113,24 @@ function neverCommitted(subject: Subject): Finding | null {
   return {
     kind: 'never-committed',
     severity: harmless ? 'info' : 'warning',
-    group: subject.group.id,
+    group: facts.group.id,
     label: 'Never committed',
-    message: `${subject.group.id} has no commit on ${namePartitions(rows)}, which ${held === null ? 'may hold' : rows.length === 1 ? 'holds' : 'hold'} ${contents}.`,
+    message: `${facts.group.id} has no commit on ${namePartitions(rows)}, which ${held === null ? 'may hold' : rows.length === 1 ? 'holds' : 'hold'} ${contents}.`,
     detail:
       held === 0n && policy === 'latest' && !checkpointsDecide
         ? 'Under latest, records that arrive there while it is stopped are skipped.'
-        : consequence(subject, rows),
+        : consequence(facts, rows),
     evidence: evidenceOf(rows, held),
     // A consumer that never commits would go back to a seeded commit at every start.
-    action: neverCommits ? null : repair(subject, rows, 'Seed the commits', 'uncommitted'),
+    action: neverCommits ? null : repair(facts, rows, 'Seed the commits', 'uncommitted'),
   };
 }
 
 /** A commit that looks valid by its offset, but that the client will not resume at. */
-function staleEpoch(subject: Subject): Finding | null {
-  const { group, profile } = subject;
+function staleEpoch(facts: GroupFacts): Finding | null {
+  const { group, profile } = facts;
   if (!traitsOf(profile).validatesEpochs) return null;
-  const rows = subject.suspects.filter(({ position, commit }) => {
+  const rows = facts.rows.filter(({ position, commit }) => {
     if (position !== 'in-range' || commit?.epochEnd === undefined) return false;
     return commit.epochEnd === 'undefined-epoch' || commit.epochEnd < commit.offset;
   });
@@ -143,7 +143,7 @@ function staleEpoch(subject: Subject): Finding | null {
     group: group.id,
     label: 'Epoch mismatch',
     message: `${group.id} has a commit whose leader epoch does not match the log on ${namePartitions(rows)}.`,
-    detail: consequence(subject, rows),
+    detail: consequence(facts, rows),
     evidence: evidenceOf(rows, null),
     // A reset writes no epoch, which ends a stall. After a truncation the epoch is what saves the records.
     action:
@@ -157,9 +157,9 @@ function staleEpoch(subject: Subject): Finding | null {
   };
 }
 
-function unreadable(subject: Subject): Finding | null {
-  const { group } = subject;
-  const rows = rowsAt(subject, 'unknown');
+function unreadable(facts: GroupFacts): Finding | null {
+  const { group } = facts;
+  const rows = rowsAt(facts, 'unknown');
   const problem = group.problem ?? rows[0]?.problem;
   if (!problem) return null;
   return {

@@ -4,7 +4,7 @@ import { isoTime } from '@/lib/text/time';
 import type { ChosenScan } from './period';
 import { advancesOf, consumed, deleted, paceAt, produced } from './rates';
 import { KEPT_MS } from './tiers';
-import { cellsAt, placementOf, type Track } from './tracks';
+import { cellsAt, placementOf, type PartitionSeries } from './partition-series';
 
 const SHORTEST_BASIS_MS = 20_000;
 
@@ -13,20 +13,20 @@ const SHORTEST_BASIS_MS = 20_000;
  * pace in the last quarter of the scans; the log start moves a segment at a time, so at its pace in all.
  */
 export async function project(
-  track: Track,
+  series: PartitionSeries,
   scans: readonly ChosenScan[],
   jumps: readonly Span[],
 ): Promise<Projection | null> {
   const [first, last, i] = [scans[0], scans.at(-1), scans.length - 1];
-  const cells = cellsAt(track, i);
+  const cells = cellsAt(series, i);
   if (!first || !last || placementOf(cells)?.position !== 'in-range' || cells.commit === cells.end)
     return null;
 
   const recentMs = Math.max((last.at - first.at) / 4, SHORTEST_BASIS_MS);
-  const commit = paceAt(await advancesOf(consumed, [track], scans, jumps), scans, i, recentMs);
+  const commit = paceAt(await advancesOf(consumed, [series], scans, jumps), scans, i, recentMs);
   if (!commit || commit.overMs < SHORTEST_BASIS_MS) return null;
-  const end = paceAt(await advancesOf(produced, [track], scans), scans, i, commit.overMs);
-  const start = paceAt(await advancesOf(deleted, [track], scans), scans, i, Infinity);
+  const end = paceAt(await advancesOf(produced, [series], scans), scans, i, commit.overMs);
+  const start = paceAt(await advancesOf(deleted, [series], scans), scans, i, Infinity);
   if (!end || !start) return null;
 
   const closing = [

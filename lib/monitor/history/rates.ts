@@ -2,7 +2,7 @@ import { pace } from '@/lib/pace';
 import type { Span } from './tables/scans';
 import type { ChosenScan } from './period';
 import { NONE } from './series';
-import { cellsAt, type Cells, type Track } from './tracks';
+import { cellsAt, type Cells, type PartitionSeries } from './partition-series';
 
 /** Consumers commit every few seconds, so over less than this a steady one would look like spikes. */
 const SHORTEST_WINDOW_MS = 30_000;
@@ -34,18 +34,18 @@ export const consumed: Step = (before, after) => {
   return wasInRange && after.commit <= after.end ? after.commit - before.commit : null;
 };
 
-/** Summed over the tracks. `jumps` are the periods in which offsets are known to have been set, not read. */
+/** Summed over the partitions. `jumps` are the periods in which offsets are known to have been set, not read. */
 export async function advancesOf(
   step: Step,
-  tracks: readonly Track[],
+  partitions: readonly PartitionSeries[],
   scans: readonly ChosenScan[],
   jumps: readonly Span[] = [],
 ): Promise<Advances> {
   const sums = scans.map((): ReturnType<Step> => 'absent');
-  for (const track of tracks) {
-    let before = cellsAt(track, 0);
+  for (const series of partitions) {
+    let before = cellsAt(series, 0);
     for (let i = 1; i < scans.length; i++) {
-      const [sum = null, after] = [sums[i], cellsAt(track, i)];
+      const [sum = null, after] = [sums[i], cellsAt(series, i)];
       const moved = sum === null ? null : step(before, after);
       if (moved !== 'absent') sums[i] = typeof sum === 'bigint' && moved !== null ? sum + moved : moved;
       before = after;

@@ -1,6 +1,6 @@
 import { Failure } from '@/lib/errors';
 import type { Assessment } from '../assessment';
-import { subjectOf } from '../findings/subject';
+import { factsOf } from '../findings/group-facts';
 import { topicsOf } from '../findings/finding';
 import { compare } from '@/lib/text/words';
 
@@ -30,7 +30,7 @@ export function scopeOf({ group, topic, partition }: Question, assessment: Asses
       throw new Failure('bad-input', 'bad-request', 'A partition needs its topic.');
     if (group === undefined) throw new Failure('bad-input', 'bad-request', 'Name a group, a topic or both.');
     const state = snapshot.groups.get(group);
-    const rows = state ? subjectOf(state, snapshot, knowledge).rows : [];
+    const rows = state ? factsOf(state, snapshot, knowledge).rows : [];
     return {
       groups: [group],
       groupsLeftOut: 0,

@@ -2,7 +2,7 @@ import { groupScope, type Holder } from '@/lib/api/permissions';
 import type { Timeline, TimelineEntry } from './timeline-markdown';
 import { LIMITS } from '@/lib/limits';
 import type { Assessment } from '../assessment';
-import type { Alert } from '../findings/alert';
+import type { Alert } from '@/lib/alerts/alert';
 import type { AuditEntry } from '@/lib/resets/plan/plan';
 import { UNDECLARED, type Profile, type ProfileChange } from '@/lib/model/profile';
 import { withoutHiddenSource } from '@/lib/resets/access';
@@ -10,7 +10,7 @@ import { AlertStore } from '@/lib/alerts/table';
 import { clusterKey } from '@/lib/store/cluster-key';
 import { selectEvents, type GroupEvent } from './tables/events';
 import { historyOf } from './tables/history';
-import { HoldStore, type StoredHold } from '../silences/table';
+import { SilenceStore, type StoredSilence } from '../silences/table';
 import { listAttempts } from '@/lib/resets/tables/audit';
 import { ProfileStore } from '@/lib/profiles/table';
 import type { Store } from '@/lib/store/store';
@@ -34,7 +34,7 @@ function ofAlert({ openedAt, clearedAt, severity, label, message, detail }: Aler
     : [opened];
 }
 
-function ofHold({ kind, hold: { at, by, reason, until } }: StoredHold): TimelineEntry {
+function ofSilence({ kind, hold: { at, by, reason, until } }: StoredSilence): TimelineEntry {
   const what = until ? `Silenced until ${formatUtc(until)}` : 'Acknowledged';
   return { at: Date.parse(at), what: `${what}: ${kind}`, detail: `${by}: ${reason}` };
 }
@@ -79,7 +79,7 @@ export async function groupTimeline(
   const [events, alerts, holds, profileChanges, attempts] = await Promise.all([
     selectEvents(historyOf(store, snapshot.clusterId, cluster), { group, from, to, newest: limit }),
     new AlertStore(store).ofGroup(cluster, group),
-    new HoldStore(store, key).ofGroup(group),
+    new SilenceStore(store, key).ofGroup(group),
     new ProfileStore(store, key).changes({ group, limit, offset: 0 }),
     listAttempts(store, { cluster: { key }, group, since: isoTime(from) }, { limit }),
   ]);
@@ -88,7 +88,7 @@ export async function groupTimeline(
     ...events.map(ofEvent),
     // The stored words of a look-alike's alert name the other group.
     ...alerts.filter(({ kind }) => seesAll || kind !== 'near-miss').flatMap(ofAlert),
-    ...holds.map(ofHold),
+    ...holds.map(ofSilence),
     ...profileChanges.map(ofProfileChange),
     // The audit is searched by part of an id.
     ...attempts.entries

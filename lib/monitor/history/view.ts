@@ -4,7 +4,7 @@ import type { Span } from './tables/scans';
 import type { History } from './tables/history';
 import { isoTime } from '@/lib/text/time';
 import type { ColumnFilter } from './block';
-import { marksOf, marksToShow, type MarksRequest } from './marks';
+import { chartEventsOf, chartEventsToShow, type ChartEventsRequest } from './chart-events';
 import { choosePeriod, type ChosenScan, type Period } from './period';
 import { project } from './projection';
 import { advancesOf, consumed, produced, ratesOf } from './rates';
@@ -12,13 +12,13 @@ import { readOneSeries, readSeries } from './read';
 import { scopeOf, type Question, type Scope } from './scope';
 import { known, OWN_LANE, type Series } from './series';
 import { totalsAt } from './totals';
-import { backlogsOf, cellsAt, placementOf, tracksOf } from './tracks';
+import { backlogsOf, cellsAt, placementOf, partitionSeriesOf } from './partition-series';
 
 const POINTS = { most: 360, least: 30 };
 /** Bounds the memory and the time of one answer: a wide group gets fewer points. */
 const MOST_CELLS = 1_000_000;
 
-export interface HistoryRequest extends Question, MarksRequest {
+export interface HistoryRequest extends Question, ChartEventsRequest {
   rates: boolean;
   /** With no scan since this time, the collector is not watching. */
   overdueSince: number;
@@ -54,9 +54,9 @@ export async function viewHistory(
     recorded !== null && recorded.to >= request.overdueSince && recorded.to === scans.at(-1)?.at;
   const groups: GroupHistory[] = [];
   for (const id of scope.groups) groups.push(await groupHistory(history, id, offsets, scans, request));
-  const tracks = tracksOf(offsets.logs, scans);
-  const producedRates = ratesOf(await advancesOf(produced, tracks, scans), scans);
-  const only = request.partition === undefined ? undefined : tracks[0];
+  const partitions = partitionSeriesOf(offsets.logs, scans);
+  const producedRates = ratesOf(await advancesOf(produced, partitions, scans), scans);
+  const only = request.partition === undefined ? undefined : partitions[0];
 
   return {
     ...isoSpan(request),
@@ -72,7 +72,7 @@ export async function viewHistory(
       groups: groups.flatMap(({ points }) => points[i] ?? []),
     })),
     gaps: gaps.map(isoSpan),
-    marks: marksToShow(groups.flatMap(({ marks }) => marks)),
+    marks: chartEventsToShow(groups.flatMap(({ marks }) => marks)),
   };
 }
 
@@ -117,11 +117,11 @@ async function groupHistory(
   request: HistoryRequest,
 ): Promise<GroupHistory> {
   const totals = await readOneSeries(history, 'totals', id, scans);
-  const { marks, jumps } = await marksOf(history, id, request);
-  const tracks = tracksOf(logs, scans, commits.get(id));
-  const backlogs = request.topic === undefined ? [] : await backlogsOf(tracks, scans);
-  const rates = ratesOf(await advancesOf(consumed, tracks, scans, jumps), scans);
-  const only = request.partition === undefined ? undefined : tracks[0];
+  const { marks, jumps } = await chartEventsOf(history, id, request);
+  const partitions = partitionSeriesOf(logs, scans, commits.get(id));
+  const backlogs = request.topic === undefined ? [] : await backlogsOf(partitions, scans);
+  const rates = ratesOf(await advancesOf(consumed, partitions, scans, jumps), scans);
+  const only = request.partition === undefined ? undefined : partitions[0];
   const points = scans.map((_, i) => {
     const cells = only && cellsAt(only, i);
     return {

@@ -4,9 +4,8 @@ import { deflate, inflate } from 'node:zlib';
 import { ByteReader, ByteWriter } from '../history/bytes';
 import type { Assessment, GroupSummary } from '../assessment';
 import type { Finding } from '../findings/finding';
-import { knowledgeOf, type Knowledge, type Sighting } from '@/lib/model/knowledge';
-import { UNDECLARED, type Profile } from '@/lib/model/profile';
-import { partitionName, type GroupState, type Snapshot, type TopicState } from '@/lib/model/snapshot';
+import type { Knowledge } from '@/lib/model/knowledge';
+import { type GroupState, type Snapshot, type TopicState } from '@/lib/model/snapshot';
 import { packCommits, unpackCommits } from './packed-commits';
 import { timeLagRuns, TimeLags, type Runs } from './time-lags';
 
@@ -17,11 +16,10 @@ const OBJECT_WEIGHT = 10;
 type Head = Omit<Snapshot, 'topics' | 'groups'>;
 
 type Piece =
-  | [kind: 'head', Head, namedGroups: readonly string[]]
-  | [kind: 'topic', TopicState, transactions: [partition: string, seenSince: number | null][]]
+  | [kind: 'head', Head, Knowledge]
+  | [kind: 'topic', TopicState]
   | [kind: 'group', Omit<GroupState, 'commits'>, commits: Buffer]
   | [kind: 'summary', GroupSummary]
-  | [kind: 'known', id: string, Profile | null, Sighting | undefined]
   /** One that a summary has too is given as its place there. */
   | [kind: 'finding', Finding | [group: string, index: number]]
   | [kind: 'readers', topic: string, groups: readonly string[]]
@@ -29,27 +27,17 @@ type Piece =
 
 function* piecesOf({ snapshot, knowledge, ...judged }: Assessment): Generator<[Piece, objects: number]> {
   const { topics, groups, ...head } = snapshot;
-  yield [['head', head, knowledge.namedGroups], 1];
+  yield [['head', head, knowledge], 1];
   for (const topic of topics.values()) {
-    const open = topic.partitions
-      .filter(({ lastStable, end }) => lastStable !== end)
-      .map(({ partition }) => ({ topic: topic.name, partition }))
-      .map((at): [string, number | null] => [partitionName(at), knowledge.transactionSeenSince(at)]);
-    yield [['topic', topic, open], 1 + topic.partitions.length];
+    yield [['topic', topic], 1 + topic.partitions.length];
   }
   for (const { commits, ...group } of groups.values())
     yield [['group', group, packCommits(commits)], 1 + group.members.length + commits.length / OBJECT_WEIGHT];
   for (const summary of judged.groups.values())
     yield [['summary', summary], 5 + summary.members.length + 5 * summary.findings.length];
-  const ids = new Set([...groups.keys(), ...knowledge.namedGroups]);
   for (const finding of judged.findings) {
     const index = judged.groups.get(finding.group)?.findings.indexOf(finding) ?? -1;
     yield [['finding', index < 0 ? finding : [finding.group, index]], 1];
-    ids.add(finding.group);
-  }
-  for (const id of ids) {
-    const profile = knowledge.profileOf(id);
-    yield [['known', id, profile === UNDECLARED ? null : profile, knowledge.sightingOf(id)], 2];
   }
   for (const [topic, readers] of judged.readers)
     yield [['readers', topic, readers], 1 + readers.length / OBJECT_WEIGHT];
@@ -74,16 +62,10 @@ export async function packAssessment(assessment: Assessment): Promise<Buffer> {
   return frames.bytes;
 }
 
-/** `profileOfOthers` is for ids that the publisher knew nothing of, which the file's patterns may still match. */
-export async function unpackAssessment(
-  bytes: Buffer,
-  profileOfOthers: Knowledge['profileOf'],
-): Promise<Assessment> {
+export async function unpackAssessment(bytes: Buffer): Promise<Assessment> {
   let opening: Extract<Piece, ['head', ...unknown[]]> | undefined;
   const [topics, groups] = [new Map<string, TopicState>(), new Map<string, GroupState>()];
   const [summaries, readers] = [new Map<string, GroupSummary>(), new Map<string, readonly string[]>()];
-  const known = new Map<string, { profile: Profile; sighting: Sighting | undefined }>();
-  const transactions = new Map<string, number | null>();
   const findings: Finding[] = [];
   const timeLags = new TimeLags();
 
@@ -92,14 +74,11 @@ export async function unpackAssessment(
       case 'head':
         return (opening = piece);
       case 'topic':
-        for (const [partition, since] of piece[2]) transactions.set(partition, since);
         return topics.set(piece[1].name, piece[1]);
       case 'group':
         return groups.set(piece[1].id, { ...piece[1], commits: unpackCommits(piece[2]) });
       case 'summary':
         return summaries.set(piece[1].id, piece[1]);
-      case 'known':
-        return known.set(piece[1], { profile: piece[2] ?? UNDECLARED, sighting: piece[3] });
       case 'finding': {
         const [, given] = piece;
         const finding = Array.isArray(given) ? summaries.get(given[0])?.findings[given[1]] : given;
@@ -118,11 +97,6 @@ export async function unpackAssessment(
   if (!opening) throw new Error('The published scan is empty.');
 
   const snapshot: Snapshot = { ...opening[1], topics, groups };
-  const knowledge: Knowledge = {
-    ...knowledgeOf(snapshot, (id) => known.get(id)?.profile ?? profileOfOthers(id)),
-    namedGroups: opening[2],
-    sightingOf: (id) => known.get(id)?.sighting,
-    transactionSeenSince: (partition) => transactions.get(partitionName(partition)) ?? null,
-  };
+  const knowledge = opening[2];
   return { snapshot, knowledge, groups: summaries, findings, readers, timeLagAt: timeLags.at };
 }

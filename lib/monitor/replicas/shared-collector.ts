@@ -7,7 +7,6 @@ import type { ClusterReader } from '../reader';
 import { messageOf } from '@/lib/errors';
 import { withHoldsAfresh } from '../silences/apply';
 import type { Assessment } from '../assessment';
-import type { Knowledge } from '@/lib/model/knowledge';
 import { holderOf, type DutyLock, type Holder } from '@/lib/store/postgres-lock';
 import { Board, type Wish } from './table';
 import type { Store } from '@/lib/store/store';
@@ -33,7 +32,6 @@ export interface Sharing {
   lock: DutyLock;
   /** A reader that knows nothing yet, and keeps what it learns in the store given. */
   readerOn(store: Store): ClusterReader;
-  profileOfOthers: Knowledge['profileOf'];
 }
 
 /**
@@ -211,9 +209,7 @@ export class SharedCollector extends Collector {
     const row = isNew ? await this.#board.publication() : undefined;
     const notice = row ? readNotice(row.notice) : noticed;
     if (!notice || notice === 'other-version') return null;
-    const assessment = row?.assessment
-      ? await unpackAssessment(row.assessment, this.sharing.profileOfOthers)
-      : null;
+    const assessment = row?.assessment ? await unpackAssessment(row.assessment) : null;
     if (assessment && notice.edition)
       [this.#shared, this.#remembers] = [{ edition: notice.edition, assessment }, false];
     this.#notice = notice;

@@ -4,7 +4,7 @@ import type { Track } from '../clocks/track';
 import { findingKey } from '../findings/finding';
 import { clusterKey } from '@/lib/store/cluster-key';
 import { batches } from '../history/tables/history';
-import { holdsInForce, savedProfiles, savedSightings } from '@/lib/profiles/last-seen';
+import { silencesInForce, savedProfiles, savedFirstSeen } from '@/lib/profiles/last-seen';
 import { openStore, type Store } from '@/lib/store/store';
 import { TrackStore } from '../clocks/table';
 
@@ -25,12 +25,12 @@ export class Standby {
   async prepare({ snapshot, findings }: Assessment): Promise<void> {
     const key = clusterKey(snapshot.clusterId, this.name);
     await savedProfiles(this.store, key);
-    await holdsInForce(this.store, key);
+    await silencesInForce(this.store, key);
     const worst = findings.slice(0, MOST_TRACKS);
     const wanted = worst.map(findingKey).sort().join();
     const kept = this.#kept;
     if (kept?.key === key && kept.findings === wanted && Date.now() - kept.at < RELOAD_MS) return;
-    await savedSightings(this.store, key);
+    await savedFirstSeen(this.store, key);
     const tracks = await new TrackStore(this.store, key).load([...new Set(worst.map(({ group }) => group))]);
     this.#kept = { key, findings: wanted, at: Date.now(), tracks };
   }

@@ -2,19 +2,19 @@ import type { ClusterReader } from '../reader';
 import type { Assessment } from '../assessment';
 import { findingKey, isWorse, worstFirst, type Finding } from '../findings/finding';
 import { clusterKey } from '@/lib/store/cluster-key';
-import type { StoredHold } from './table';
-import { holdsInForce } from '@/lib/profiles/last-seen';
+import type { StoredSilence } from './table';
+import { silencesInForce } from '@/lib/profiles/last-seen';
 import type { Store } from '@/lib/store/store';
 
 /** An acknowledgement is of what its author saw; a silence covers whatever comes. */
-function covers({ hold, severity, since }: StoredHold, finding: Finding): boolean {
+function covers({ hold, severity, since }: StoredSilence, finding: Finding): boolean {
   return (
     hold.type === 'silenced' || (!isWorse(finding.severity, severity) && (finding.since ?? null) === since)
   );
 }
 
 /** Marks the findings that are held, and moves them behind the others. */
-export function applyHolds(assessment: Assessment, holds: readonly StoredHold[]): Assessment {
+export function applyHolds(assessment: Assessment, holds: readonly StoredSilence[]): Assessment {
   if (holds.length === 0) return assessment;
   const byFinding = new Map(holds.map((stored) => [findingKey(stored), stored]));
   const marked = (findings: readonly Finding[]): Finding[] =>
@@ -46,7 +46,7 @@ export async function withHoldsAfresh(
     const summary = hold && groups.get(group);
     if (summary) groups.set(group, { ...summary, findings: bare(summary.findings) });
   }
-  const holds = await holdsInForce(store, clusterKey(assessment.snapshot.clusterId, clusterName));
+  const holds = await silencesInForce(store, clusterKey(assessment.snapshot.clusterId, clusterName));
   return applyHolds({ ...assessment, groups, findings: bare(assessment.findings) }, holds);
 }
 
@@ -54,7 +54,7 @@ export function holdingReader(reader: ClusterReader, clusterName: string, store:
   const held = async (assessment: Assessment): Promise<Assessment> => {
     const key = clusterKey(assessment.snapshot.clusterId, clusterName);
     // Reading goes on whatever the database does, and without its holds a finding only shows the more.
-    const holds = await holdsInForce(store, key).catch(() => []);
+    const holds = await silencesInForce(store, key).catch(() => []);
     return applyHolds(assessment, holds);
   };
   return {

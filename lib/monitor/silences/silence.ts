@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { instantSchema } from '@/lib/model/values';
 
 /** Someone's word that a finding needs no more attention for now. It stays listed, and raises no alert. */
-export const holdSchema = z.object({
+export const silenceSchema = z.object({
   type: z
     .enum(['acknowledged', 'silenced'])
     .describe(
@@ -13,4 +13,4 @@ export const holdSchema = z.object({
   at: instantSchema,
   until: instantSchema.nullable(),
 });
-export type Hold = z.output<typeof holdSchema>;
+export type Silence = z.output<typeof silenceSchema>;

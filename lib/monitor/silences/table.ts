@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { Kysely } from 'kysely';
 import type { Severity } from '../findings/finding';
-import type { Hold } from './silence';
+import type { Silence } from './silence';
 import { isoTime } from '@/lib/text/time';
 import type { Store } from '@/lib/store/store';
 
 /** A hold, with the finding as it stood when the hold was placed. */
-export interface StoredHold {
+export interface StoredSilence {
   group: string;
   kind: string;
   severity: Severity;
   since: string | null;
-  hold: Hold;
+  hold: Silence;
 }
 
 type Tables = {
@@ -26,7 +26,7 @@ type Tables = {
 };
 
 /** Holds that have ended are kept, for the group's timeline. */
-export class HoldStore {
+export class SilenceStore {
   readonly #db: Kysely<Tables>;
 
   constructor(
@@ -36,28 +36,28 @@ export class HoldStore {
     this.#db = store.withTables<Tables>();
   }
 
-  async inForce(now: number): Promise<StoredHold[]> {
+  async inForce(now: number): Promise<StoredSilence[]> {
     const rows = await this.#db
       .selectFrom('holds')
       .select('body')
       .where('cluster_key', '=', this.clusterKey)
       .where((eb) => eb('ends_at', 'is', null).or('ends_at', '>', isoTime(now)))
       .execute();
-    return rows.map(({ body }) => JSON.parse(body) as StoredHold);
+    return rows.map(({ body }) => JSON.parse(body) as StoredSilence);
   }
 
-  async ofGroup(group: string): Promise<StoredHold[]> {
+  async ofGroup(group: string): Promise<StoredSilence[]> {
     const rows = await this.#db
       .selectFrom('holds')
       .select('body')
       .where('cluster_key', '=', this.clusterKey)
       .where('group_id', '=', group)
       .execute();
-    return rows.map(({ body }) => JSON.parse(body) as StoredHold);
+    return rows.map(({ body }) => JSON.parse(body) as StoredSilence);
   }
 
   /** Takes the place of any hold on the same finding. */
-  async place(stored: StoredHold): Promise<void> {
+  async place(stored: StoredSilence): Promise<void> {
     const { group, kind, hold } = stored;
     await this.#db.transaction().execute(async (db) => {
       await this.#end(db, group, kind, hold.at);

@@ -2,15 +2,14 @@ import { z } from 'zod';
 import { counted, listed } from '@/lib/text/words';
 import { summarise, type Assessment, type GroupSummary } from '../assessment';
 import { namePartitions, worstFirst, type Finding } from '../findings/finding';
-import { subjectOf, type Subject } from '../findings/subject';
+import { factsOf, type GroupFacts } from '../findings/group-facts';
 import { outlookFor, outlookSchema } from '@/lib/model/forecast-outlook';
 import { tallyOf } from '@/lib/model/forecast-tally';
 import { listPartitions, skippedRecords } from '@/lib/model/forecast-words';
-import { groupViewSchema, viewSubject } from './group-view';
+import { groupViewSchema, viewFacts } from './group-view';
 import type { Policy } from '@/lib/model/profile';
-import { keepsCommits } from '@/lib/model/rows';
+import { absentGroup, keepsCommits } from '@/lib/model/rows';
 import { sumKnown } from '@/lib/model/values';
-import { absentGroup } from '@/lib/what-if/groups';
 
 const GAP = 'retention-gap';
 
@@ -41,37 +40,37 @@ export function checkStart(assessment: Assessment, request: CheckRequest): Check
   const { snapshot, knowledge } = assessment;
   const existing = snapshot.groups.get(request.group);
   const exists = existing !== undefined || (snapshot.problems.length > 0 || snapshot.pasted ? null : false);
-  const whole = subjectOf(existing ?? absentGroup(request.group), snapshot, knowledge);
-  const subject = request.only ? narrowed(whole, new Set(request.only)) : whole;
-  const summary = summaryOf(subject, assessment, request);
+  const whole = factsOf(existing ?? absentGroup(request.group), snapshot, knowledge);
+  const facts = request.only ? narrowed(whole, new Set(request.only)) : whole;
+  const summary = summaryOf(facts, assessment, request);
   const reasons = [
-    ...losses(subject, summary),
-    ...harms(subject, request.policy),
-    ...doubts(subject, exists).map((message): Reason => ({ code: 'unknown', message })),
+    ...losses(facts, summary),
+    ...harms(facts, request.policy),
+    ...doubts(facts, exists).map((message): Reason => ({ code: 'unknown', message })),
   ];
   return {
     passed: reasons.length === 0,
     reasons,
     exists,
-    outlook: outlookFor(subject.rows, request.policy, subject.profile),
-    group: viewSubject(subject, summary, assessment.timeLagAt),
+    outlook: outlookFor(facts.rows, request.policy, facts.profile),
+    group: viewFacts(facts, summary, assessment.timeLagAt),
   };
 }
 
-function narrowed(subject: Subject, topics: ReadonlySet<string>): Subject {
-  const rows = subject.rows.filter(({ topic }) => topics.has(topic));
-  return { ...subject, rows, suspects: rows, leftovers: [] };
+function narrowed(facts: GroupFacts, topics: ReadonlySet<string>): GroupFacts {
+  const rows = facts.rows.filter(({ topic }) => topics.has(topic));
+  return { ...facts, rows, leftovers: [] };
 }
 
 /** As on the group's page. For some of its topics, or a group that has gone, with what is on record. */
 function summaryOf(
-  subject: Subject,
+  facts: GroupFacts,
   { groups, findings }: Assessment,
   { group, only }: CheckRequest,
 ): GroupSummary {
   const whole = groups.get(group);
   if (whole && !only) return whole;
-  const summary = summarise(subject);
+  const summary = summarise(facts);
   const known = findings.filter((finding) => finding.group === group);
   const own = summary.findings.map(
     (finding) => (finding.kind === GAP && known.find(isGapOfMarkers)) || finding,
@@ -83,7 +82,7 @@ function isGapOfMarkers({ kind, lost }: Finding): boolean {
   return kind === GAP && lost === undefined;
 }
 
-function losses({ rows }: Subject, { findings }: GroupSummary): Reason[] {
+function losses({ rows }: GroupFacts, { findings }: GroupSummary): Reason[] {
   if (findings.some(isGapOfMarkers)) return [];
   const behind = rows.filter(({ position }) => position === 'below-start');
   const lost = sumKnown(behind.map((row) => row.lost));
@@ -92,7 +91,7 @@ function losses({ rows }: Subject, { findings }: GroupSummary): Reason[] {
   return [{ code: 'has-lost', message }];
 }
 
-function harms({ rows, profile }: Subject, policy: Policy): Reason[] {
+function harms({ rows, profile }: GroupFacts, policy: Policy): Reason[] {
   const tally = tallyOf(rows, policy, profile);
   const { failures, skipping, stalled, stallReason, unknown, unknownReason } = tally;
   const reasons = [...failures].map(([error, failing]): Reason => ({
@@ -119,7 +118,7 @@ function harms({ rows, profile }: Subject, policy: Policy): Reason[] {
 }
 
 /** What no row can show, because the row itself is missing. */
-function doubts({ group, profile, rows, snapshot }: Subject, exists: boolean | null): string[] {
+function doubts({ group, profile, rows, snapshot }: GroupFacts, exists: boolean | null): string[] {
   if (group.problem) return rows.length > 0 ? [] : [`The group could not be read. ${group.problem.message}`];
   if (!keepsCommits(group))
     return ['The id belongs to a group that keeps no commits, such as a share group.'];

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { groupSummarySchema, requireGroup, type Assessment, type GroupSummary } from '../assessment';
 import { timeLagSchema } from '../clocks/clocks';
-import { subjectOf, type Subject } from '../findings/subject';
+import { factsOf, type GroupFacts } from '../findings/group-facts';
 import { forecastNotes, forecastNoteSchema } from '@/lib/model/forecast-notes';
 import { forecastsFor, forecastsSchema, outlookSchema, outlooksFor } from '@/lib/model/forecast-outlook';
 import { POSITIONS } from '@/lib/model/position';
@@ -38,12 +38,12 @@ export const groupViewSchema = groupSummarySchema.extend({
 });
 export type GroupView = z.output<typeof groupViewSchema>;
 
-export function viewSubject(
-  subject: Subject,
+export function viewFacts(
+  facts: GroupFacts,
   summary: GroupSummary,
   timeLagAt?: Assessment['timeLagAt'],
 ): GroupView {
-  const { group, profile, rows, leftovers } = subject;
+  const { group, profile, rows, leftovers } = facts;
   const holders = holdersOf(group);
   // After a spread, V8 would make a shape for each result, and keep it until the next full collection.
   return Object.assign({}, summary, {
@@ -75,11 +75,7 @@ export function viewSubject(
 
 export function viewGroup(assessment: Assessment, id: string): GroupView {
   const [group, summary] = requireGroup(assessment, id);
-  return viewSubject(
-    subjectOf(group, assessment.snapshot, assessment.knowledge),
-    summary,
-    assessment.timeLagAt,
-  );
+  return viewFacts(factsOf(group, assessment.snapshot, assessment.knowledge), summary, assessment.timeLagAt);
 }
 
 /** From a partition's name to the member that it is assigned to. */

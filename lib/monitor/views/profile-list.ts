@@ -4,6 +4,7 @@ import type { Assessment } from '../assessment';
 import { clientGuessSchema, guessClient, type ClientGuess } from '@/lib/model/client-guess';
 import { expectedPolicy, policyKind, traitsOf } from '@/lib/model/clients';
 import { profileSchema } from '@/lib/model/profile';
+import { profileOf } from '@/lib/model/knowledge';
 
 export const POLICY_FILTERS = ['all', 'undeclared', 'earliest', 'latest', 'none', 'by_duration'] as const;
 export type PolicyFilter = (typeof POLICY_FILTERS)[number];
@@ -21,19 +22,19 @@ export type PolicyRow = z.output<typeof policyRowSchema>;
 /** From the members that it has, or else from those that it had. */
 export function guessFor({ snapshot, knowledge }: Assessment, id: string): ClientGuess | null {
   const group = snapshot.groups.get(id);
-  return (group && guessClient(group)) ?? knowledge.sightingOf(id)?.guess ?? null;
+  return (group && guessClient(group)) ?? knowledge.firstSeen.get(id)?.guess ?? null;
 }
 
 const lists = new WeakMap<Assessment, PolicyRow[]>();
 
 function policyRows(assessment: Assessment): PolicyRow[] {
   const { groups, knowledge } = assessment;
-  const ids = [...new Set([...groups.keys(), ...knowledge.namedGroups])];
+  const ids = [...new Set([...groups.keys(), ...knowledge.profiles.byId.keys()])];
   return ids
     .filter((id) => groups.get(id)?.keepsCommits ?? true)
     .sort(compare)
     .map((id) => {
-      const profile = knowledge.profileOf(id);
+      const profile = profileOf(knowledge.profiles, id);
       const { policy = null, basis = null } = expectedPolicy(profile) ?? {};
       return {
         id,

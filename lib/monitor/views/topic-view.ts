@@ -1,22 +1,9 @@
 import { z } from 'zod';
 import { groupSummarySchema, type Assessment } from '../assessment';
 import { retained, totalsOf } from '@/lib/model/position';
-import { partitionRows } from '@/lib/model/rows';
+import { factsOf } from '../findings/group-facts';
 import type { TopicState } from '@/lib/model/snapshot';
-import { offsetSchema, problemSchema, sumKnown } from '@/lib/model/values';
-
-const limitSchema = z.union([z.number(), z.literal('unlimited')]);
-
-export const retentionSchema = z.object({
-  deletes: z.boolean(),
-  compacts: z.boolean(),
-  tiered: z.boolean(),
-  ms: limitSchema,
-  bytes: limitSchema,
-  segmentMs: z.number().nullable(),
-  segmentBytes: z.number().nullable(),
-  timestampType: z.enum(['CreateTime', 'LogAppendTime']).nullable(),
-});
+import { offsetSchema, problemSchema, retentionSchema, sumKnown } from '@/lib/model/values';
 
 export const topicSummarySchema = z.object({
   name: z.string(),
@@ -92,14 +79,13 @@ export function viewTopic(assessment: Assessment, topic: TopicState): TopicView 
 function readerOf({ snapshot, knowledge }: Assessment, id: string, topic: string): TopicReader | undefined {
   const group = snapshot.groups.get(id);
   if (!group) return undefined;
-  const rows = partitionRows(group, snapshot, knowledge.declaredTopicsOf(id)).filter(
-    (row) => row.topic === topic,
-  );
+  const facts = factsOf(group, snapshot, knowledge);
+  const rows = [...facts.rows, ...facts.leftovers].filter((row) => row.topic === topic);
   return {
     id,
     state: group.state,
     type: group.type,
-    policy: knowledge.profileOf(id).policy,
+    policy: facts.profile.policy,
     memberCount: group.members.length,
     leftover: rows.some((row) => row.leftover),
     ...totalsOf(rows),

@@ -2,14 +2,14 @@ import { formatDuration } from '@/lib/text/time';
 import { counted, formatCount, listed } from '@/lib/text/words';
 import { evidenceOf, namePartitions, type Finding } from '@/lib/monitor/findings/finding';
 import { openGroup, roughly } from '@/lib/monitor/findings/over-time/words';
-import type { FindingRule, Subject } from '@/lib/monitor/findings/subject';
+import type { FindingRule, GroupFacts } from '@/lib/monitor/findings/group-facts';
 import { retained } from '@/lib/model/position';
 import { sumKnown } from '@/lib/model/values';
 import { storedNumber } from './as-group';
 import { tagsOf, type Tag } from './state';
 import { waitedMs, waitingOn } from './totals';
 
-function tagsWhere({ group: { projection } }: Subject, test: (tag: Tag) => boolean): Tag[] {
+function tagsWhere({ group: { projection } }: GroupFacts, test: (tag: Tag) => boolean): Tag[] {
   return projection ? tagsOf(projection).filter(test) : [];
 }
 
@@ -26,7 +26,7 @@ function eventsOn(tags: readonly Tag[]): string {
 
 type Words = Pick<Finding, 'kind' | 'severity' | 'label' | 'message' | 'detail'>;
 
-function onTags({ group: { id } }: Subject, tags: readonly Tag[], words: Words): Finding {
+function onTags({ group: { id } }: GroupFacts, tags: readonly Tag[], words: Words): Finding {
   return {
     ...words,
     group: id,
@@ -36,10 +36,10 @@ function onTags({ group: { id } }: Subject, tags: readonly Tag[], words: Words):
   };
 }
 
-function noOffset(subject: Subject): Finding | null {
-  const tags = tagsWhere(subject, ({ stored }) => stored === null);
+function noOffset(facts: GroupFacts): Finding | null {
+  const tags = tagsWhere(facts, ({ stored }) => stored === null);
   if (tags.length === 0) return null;
-  return onTags(subject, tags, {
+  return onTags(facts, tags, {
     kind: 'projection-no-offset',
     severity: waitingOn(tags) === 0n ? 'info' : 'warning',
     label: 'No offset',
@@ -48,14 +48,14 @@ function noOffset(subject: Subject): Finding | null {
   });
 }
 
-function behind(subject: Subject): Finding | null {
-  const { group, profile, snapshot } = subject;
+function behind(facts: GroupFacts): Finding | null {
+  const { group, profile, snapshot } = facts;
   const limitMs = Math.max(group.projection?.behindAfterMs ?? 0, profile.maxDowntimeMs ?? 0);
   const ageOf = (tag: Tag): number => waitedMs(tag, snapshot.scannedAt) ?? -1;
-  const tags = tagsWhere(subject, (tag) => tag.stored !== null && ageOf(tag) >= limitMs);
+  const tags = tagsWhere(facts, (tag) => tag.stored !== null && ageOf(tag) >= limitMs);
   if (tags.length === 0) return null;
   const oldestMs = tags.reduce((most, tag) => Math.max(most, ageOf(tag)), 0);
-  return onTags(subject, tags, {
+  return onTags(facts, tags, {
     kind: 'projection-behind',
     severity: 'warning',
     label: `Behind ${roughly(oldestMs)}`,
@@ -64,12 +64,12 @@ function behind(subject: Subject): Finding | null {
   });
 }
 
-function beyondJournal(subject: Subject): Finding | null {
-  const end = subject.group.projection?.journalEnd ?? null;
+function beyondJournal(facts: GroupFacts): Finding | null {
+  const end = facts.group.projection?.journalEnd ?? null;
   if (end === null) return null;
-  const tags = tagsWhere(subject, ({ stored }) => (storedNumber(stored) ?? 0n) > end);
+  const tags = tagsWhere(facts, ({ stored }) => (storedNumber(stored) ?? 0n) > end);
   if (tags.length === 0) return null;
-  return onTags(subject, tags, {
+  return onTags(facts, tags, {
     kind: 'projection-beyond-journal',
     severity: 'warning',
     label: 'Beyond the journal',
@@ -78,11 +78,11 @@ function beyondJournal(subject: Subject): Finding | null {
   });
 }
 
-function uncounted(subject: Subject): Finding | null {
-  const tags = tagsWhere(subject, ({ backlog }) => backlog.problem !== null);
+function uncounted(facts: GroupFacts): Finding | null {
+  const tags = tagsWhere(facts, ({ backlog }) => backlog.problem !== null);
   const problem = tags[0]?.backlog.problem;
   if (!problem) return null;
-  return onTags(subject, tags, {
+  return onTags(facts, tags, {
     kind: 'unreadable',
     severity: 'warning',
     label: 'Unknown',
@@ -91,11 +91,11 @@ function uncounted(subject: Subject): Finding | null {
   });
 }
 
-function paused(subject: Subject): Finding | null {
-  const keys = subject.group.projection?.paused ?? [];
+function paused(facts: GroupFacts): Finding | null {
+  const keys = facts.group.projection?.paused ?? [];
   if (keys.length === 0) return null;
-  const tags = tagsWhere(subject, ({ key }) => keys.includes(key));
-  return onTags(subject, tags, {
+  const tags = tagsWhere(facts, ({ key }) => keys.includes(key));
+  return onTags(facts, tags, {
     kind: 'projection-paused',
     severity: 'info',
     label: 'Paused',
@@ -104,7 +104,7 @@ function paused(subject: Subject): Finding | null {
   });
 }
 
-function noKafkaRows({ group, rows }: Subject): Finding | null {
+function noKafkaRows({ group, rows }: GroupFacts): Finding | null {
   const bare = rows.filter(({ fallback, position }) => fallback === 'log-start' && position !== 'unknown');
   const held = sumKnown(bare.map(({ log }) => retained(log)));
   if (held === null) return null;

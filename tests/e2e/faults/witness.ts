@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listClusters } from '../../../lib/api/clusters';
 import { getGroup } from '../../../lib/api/groups';
-import type { Alert } from '../../../lib/monitor/findings/alert';
+import type { Alert } from '../../../lib/alerts/alert';
 import type { GroupView } from '../../../lib/monitor/views/group-view';
 import { eventually } from '../../support/kafka';
 import { configFile, startServer } from '../../support/offsetscope';

@@ -8,7 +8,7 @@ import type { Receiver } from '@/lib/config/alerts';
 const SCAN_MS = 10_000;
 
 const warning: Condition = {
-  ...{ cluster: 'shop', group: 'etl', kind: 'stalled', severity: 'warning', since: null, held: false },
+  ...{ cluster: 'shop', group: 'etl', kind: 'stalled', severity: 'warning', since: null, silenced: false },
   ...{ owner: 'data', runbook: null, label: 'Stalled', message: 'etl is stalled.', detail: '' },
 };
 
@@ -19,7 +19,7 @@ const SCANS: Record<string, Observation> = {
   w: seeing(warning),
   c: seeing({ ...warning, severity: 'critical' }),
   i: seeing({ ...warning, severity: 'info' }),
-  h: seeing({ ...warning, held: true }),
+  h: seeing({ ...warning, silenced: true }),
   n: seeing({ ...warning, since: '2026-03-04T09:00:00.000Z' }),
   '.': seeing(),
   '?': { conditions: [], sees: () => false },
@@ -51,9 +51,9 @@ test.each([
   ['a blind scan clears nothing', 'www??????????', ['2 open warning']],
   ['getting worse is told, getting milder is not', 'wwwcccwwwccc', ['2 open warning', '5 open critical']],
   ['falling to a note clears it', 'wwwiiiiii', ['2 open warning', '6 cleared warning']],
-  ['a held finding is told when the hold ends', 'hhhhhw', ['5 open warning']],
+  ['a silenced finding is told when the hold ends', 'hhhhhw', ['5 open warning']],
   ['one that nobody was told of clears in silence', 'hhhh......', []],
-  ['one held after opening still clears', 'wwwhh....', ['2 open warning', '8 cleared warning']],
+  ['one silenced after opening still clears', 'wwwhh....', ['2 open warning', '8 cleared warning']],
   ['a new occurrence is a new alert', 'wwwnnn', ['2 open warning', '5 open warning']],
 ])('%s', (_, scans, expected) => {
   const told = run(scans).map(

@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest';
-import { subjectOf } from '@/lib/monitor/findings/subject';
+import { factsOf } from '@/lib/monitor/findings/group-facts';
 import { positionRules } from '@/lib/monitor/findings/positions';
-import { knowledgeOf } from '@/lib/model/knowledge';
+import { knowing } from '@/tests/support/snapshots';
 import type { Profile } from '@/lib/model/profile';
-import { aProfile, pasted, snapshotOf, type Case } from '../../support/forecast-rows';
+import { pasted, snapshotOf, type Case } from '../../support/forecast-rows';
 
 function findings(state: Case, profile: Partial<Profile> = {}) {
   const snapshot = snapshotOf(state);
-  const knowledge = knowledgeOf(snapshot, () => aProfile({ topics: ['orders'], ...profile }));
-  const subject = subjectOf(snapshot.groups.get('etl')!, snapshot, knowledge);
-  return positionRules.flatMap((rule) => rule(subject) ?? []);
+  const knowledge = knowing({ topics: ['orders'], ...profile });
+  const facts = factsOf(snapshot.groups.get('etl')!, snapshot, knowledge);
+  return positionRules.flatMap((rule) => rule(facts) ?? []);
 }
 
 const GAP = { start: 700, end: 1000, commit: 100 };

@@ -6,9 +6,9 @@ import { topicsMatching } from '@/lib/model/pattern';
 import { UNDECLARED } from '@/lib/model/profile';
 import { FileProfiles } from '@/lib/profiles/file-profiles';
 import { Glob } from '@/lib/text/glob';
-import { changedSightings } from '@/lib/profiles/sightings';
+import { changedFirstSeen } from '@/lib/profiles/first-seen';
 import { ProfileStore } from '@/lib/profiles/table';
-import { SightingStore } from '@/lib/profiles/sightings-table';
+import { FirstSeenStore } from '@/lib/profiles/first-seen-table';
 import { openStore } from '@/lib/store/store';
 import { aGroup, aMember, aSnapshot, aTopic } from '../../support/snapshots';
 
@@ -124,10 +124,10 @@ describe('the guess of a client', () => {
   });
 
   it('outlasts the members and the group, until that has been gone for long', async () => {
-    const sightings = new SightingStore(await openStore('', 'memory'), 'cluster');
+    const sightings = new FirstSeenStore(await openStore('', 'memory'), 'cluster');
     const scan = async (scannedAt: number, groups: ReturnType<typeof aGroup>[], forgetBefore = 0) => {
       await sightings.put(
-        changedSightings(await sightings.all(), aSnapshot([], groups, { scannedAt })),
+        changedFirstSeen(await sightings.all(), aSnapshot([], groups, { scannedAt })),
         forgetBefore,
       );
       return (await sightings.all()).get('g');

@@ -1,18 +1,16 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { assess } from '@/lib/monitor/assessment';
-import { knowledgeOf, type Knowledge } from '@/lib/model/knowledge';
+import { openTransactionsOf, type Knowledge } from '@/lib/model/knowledge';
 import { LookAlikes } from '@/lib/model/look-alikes';
-import { UNDECLARED, type Profile } from '@/lib/model/profile';
+import type { Profile } from '@/lib/model/profile';
 import type { Snapshot } from '@/lib/model/snapshot';
-import { OpenTransactions } from '@/lib/profiles/open-transactions';
-import { aGroup, aMember, aSnapshot, aTopic } from '../../support/snapshots';
+import { aGroup, aMember, aSnapshot, aTopic, knowing } from '../../support/snapshots';
 
 const DAY = 86_400_000;
 
 function findingsOf(snapshot: Snapshot, profile: Partial<Profile> = {}, more: Partial<Knowledge> = {}) {
-  return assess(snapshot, { ...knowledgeOf(snapshot, () => ({ ...UNDECLARED, ...profile })), ...more })
-    .findings;
+  return assess(snapshot, { ...knowing(profile), ...more }).findings;
 }
 
 const brief = (...args: Parameters<typeof findingsOf>) =>
@@ -124,11 +122,10 @@ describe('an open transaction', () => {
       { scannedAt: seconds * 1000 },
     );
   const over = (profile: Partial<Profile>, ...scans: Snapshot[]) => {
-    const transactions = new OpenTransactions();
+    let openTransactions: Knowledge['openTransactions'] | undefined;
     return scans.map((snapshot) => {
-      transactions.observe(snapshot);
-      return findingsOf(snapshot, profile, { transactionSeenSince: transactions.seenSince(snapshot) })[0]
-        ?.severity;
+      openTransactions = openTransactionsOf(snapshot, openTransactions);
+      return findingsOf(snapshot, profile, { openTransactions })[0]?.severity;
     });
   };
 
@@ -198,7 +195,14 @@ describe('a near miss', () => {
     findingsOf(
       snapshot,
       {},
-      { sightingOf: (id) => ({ firstSeenAt: snapshot.scannedAt - (ages[id] ?? 0), guess: null }) },
+      {
+        firstSeen: new Map(
+          Object.entries(ages).map(([id, age]) => [
+            id,
+            { firstSeenAt: snapshot.scannedAt - age, guess: null },
+          ]),
+        ),
+      },
     )
       .filter(({ kind }) => kind === 'near-miss')
       .map(({ group, severity }) => `${group} ${severity}`);

@@ -2,7 +2,6 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { applyHolds } from '@/lib/monitor/silences/apply';
 import { viewGroup } from '@/lib/monitor/views/group-view';
-import { UNDECLARED } from '@/lib/model/profile';
 import type { Commit } from '@/lib/model/snapshot';
 import { packCommits, unpackCommits } from '@/lib/monitor/replicas/packed-commits';
 import { packAssessment, unpackAssessment } from '@/lib/monitor/replicas/publication';
@@ -51,13 +50,11 @@ test('a published assessment gives the same groups, findings and time lags', asy
   const held = { group: 'group-1', kind: 'retention-gap', severity: 'critical', since: null, hold } as const;
   const assessment = applyHolds(await sim.scan(), [held]);
 
-  const elsewhere = { ...UNDECLARED, owner: 'by a pattern' };
-  const loaded = await unpackAssessment(await packAssessment(assessment), () => elsewhere);
-  for (const part of ['snapshot', 'groups', 'findings', 'readers'] as const)
+  const loaded = await unpackAssessment(await packAssessment(assessment));
+  for (const part of ['snapshot', 'knowledge', 'groups', 'findings', 'readers'] as const)
     expect(loaded[part]).toEqual(assessment[part]);
   const ids = [...assessment.groups.keys()];
   expect(ids.map((id) => viewGroup(loaded, id))).toEqual(ids.map((id) => viewGroup(assessment, id)));
   expect(viewGroup(loaded, 'group-1').findings).toContainEqual(expect.objectContaining({ hold, lost: 685n }));
   expect(loaded.timeLagAt({ topic: 'orders', partition: 0 }, 1500n)!.minMs).toBeGreaterThan(0);
-  expect(loaded.knowledge.profileOf('unknown')).toBe(elsewhere);
 });

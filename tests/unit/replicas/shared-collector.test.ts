@@ -2,8 +2,7 @@ import pino from 'pino';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Failure } from '@/lib/errors';
 import { assess } from '@/lib/monitor/assessment';
-import { knowledgeOf } from '@/lib/model/knowledge';
-import { UNDECLARED } from '@/lib/model/profile';
+import { NO_KNOWLEDGE } from '@/lib/model/knowledge';
 import { SharedCollector } from '@/lib/monitor/replicas/shared-collector';
 import { StoreFailure } from '@/lib/store/failure';
 import { holderOf, type DutyLock } from '@/lib/store/postgres-lock';
@@ -29,17 +28,13 @@ async function aLeader(onRead: (throughLock: boolean) => void = () => undefined)
   const read = async (memory: Store) => {
     onRead(memory === lock.store);
     const snapshot = aSnapshot([], [], { scannedAt: Date.now() });
-    return assess(
-      snapshot,
-      knowledgeOf(snapshot, () => UNDECLARED),
-    );
+    return assess(snapshot, NO_KNOWLEDGE);
   };
   const collector = new SharedCollector(
     {
       name: 'shop',
       lock: lock as unknown as DutyLock,
       readerOn: (memory) => ({ read: () => read(memory), judge: () => read(memory) }),
-      profileOfOthers: () => UNDECLARED,
     },
     {
       intervalMs: 50,

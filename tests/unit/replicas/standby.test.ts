@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import type { ClusterReader } from '@/lib/monitor/reader';
 import { applyHolds, withHoldsAfresh } from '@/lib/monitor/silences/apply';
 import { Standby } from '@/lib/monitor/replicas/standby';
-import { HoldStore } from '@/lib/monitor/silences/table';
+import { SilenceStore } from '@/lib/monitor/silences/table';
 import { openStore, type Store } from '@/lib/store/store';
 import { TrackStore } from '@/lib/monitor/clocks/table';
 import { fill, Simulation } from '@/tests/support/simulation';
@@ -42,7 +42,7 @@ test("holds are placed and lifted on another replica's assessment", async () => 
 
   const lifted = await withHoldsAfresh(applyHolds(sim.latest, [stored]), 'shop', store);
   expect([lifted.findings, lifted.groups]).toEqual([sim.latest.findings, sim.latest.groups]);
-  await new HoldStore(store, 'test-cluster').place(stored);
+  await new SilenceStore(store, 'test-cluster').place(stored);
   const placed = await withHoldsAfresh(lifted, 'shop', store);
   expect(placed.groups.get('etl')!.findings).toContainEqual(expect.objectContaining({ kind, hold }));
 });

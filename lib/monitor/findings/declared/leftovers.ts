@@ -1,9 +1,9 @@
 import { counted } from '@/lib/text/words';
 import { sumKnown } from '@/lib/model/values';
 import { evidenceOf, namePartitions, topicsOf, type Finding } from '../finding';
-import type { Subject } from '../subject';
+import type { GroupFacts } from '../group-facts';
 
-export function leftoverCommits({ group, leftovers }: Subject): Finding | null {
+export function leftoverCommits({ group, leftovers }: GroupFacts): Finding | null {
   const rows = leftovers.filter(({ commit }) => commit !== null);
   if (rows.length === 0 || group.projection) return null;
   const lag = sumKnown(rows.map((row) => row.lag));

@@ -1,12 +1,12 @@
 import { DAY_MS } from '@/lib/text/time';
 import { counted, listed } from '@/lib/text/words';
 import { LookAlikes } from '@/lib/model/look-alikes';
-import { committedTopics } from '@/lib/monitor/ordinary';
+import { committedTopics } from '@/lib/model/rows';
 import { retained } from '@/lib/model/position';
 import type { GroupState, Snapshot } from '@/lib/model/snapshot';
 import { sumKnown } from '@/lib/model/values';
 import { evidenceOf, topicsOf, type Finding, type Severity } from '../finding';
-import type { Subject } from '../subject';
+import type { GroupFacts } from '../group-facts';
 
 /** After this long, two groups that both commit are taken to be meant. */
 const NEW_FOR_MS = 7 * DAY_MS;
@@ -26,17 +26,17 @@ function indexOf({ clusterId, groups }: Snapshot): LookAlikes {
   return index;
 }
 
-function lookAlikesOf({ group, snapshot }: Subject): GroupState[] {
+function lookAlikesOf({ group, snapshot }: GroupFacts): GroupState[] {
   return indexOf(snapshot)
     .of(group.id)
     .flatMap((id) => snapshot.groups.get(id) ?? []);
 }
 
 /** How much suggests that this group is the mistake and the other the original; null if nothing does. */
-function suspicion({ group, knowledge, snapshot }: Subject, other: GroupState): Severity | null {
+function suspicion({ group, knowledge, snapshot }: GroupFacts, other: GroupState): Severity | null {
   if (group.commits.length === 0) return 'warning';
   const firstSeen = ({ id }: GroupState): number =>
-    knowledge.sightingOf(id)?.firstSeenAt ?? snapshot.scannedAt;
+    knowledge.firstSeen.get(id)?.firstSeenAt ?? snapshot.scannedAt;
   if (firstSeen(group) < firstSeen(other) || snapshot.scannedAt - firstSeen(group) > NEW_FOR_MS) return null;
   if (firstSeen(group) > firstSeen(other)) return 'warning';
   const [runs, otherRuns] = [group.members.length > 0, other.members.length > 0];
@@ -44,15 +44,15 @@ function suspicion({ group, knowledge, snapshot }: Subject, other: GroupState): 
   return runs ? 'warning' : null;
 }
 
-export function nearMiss(subject: Subject): Finding | null {
-  if (subject.group.projection) return null;
-  for (const other of lookAlikesOf(subject)) {
-    const severity = suspicion(subject, other);
+export function nearMiss(facts: GroupFacts): Finding | null {
+  if (facts.group.projection) return null;
+  for (const other of lookAlikesOf(facts)) {
+    const severity = suspicion(facts, other);
     if (severity === null) continue;
-    const committed = new Set(committedTopics(other.commits));
-    const rows = subject.rows.filter(({ topic }) => committed.has(topic));
+    const committed = committedTopics(other.commits);
+    const rows = facts.rows.filter(({ topic }) => committed.has(topic));
     if (rows.length === 0) continue;
-    const { id } = subject.group;
+    const { id } = facts.group;
     const topics = topicsOf(rows);
     const held = sumKnown(rows.map(({ log }) => retained(log)));
     const start = `starts by its policy, so it repeats or skips ${held ? `some of the ${counted(held, 'record')} there` : 'records'}`;

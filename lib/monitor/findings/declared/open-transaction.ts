@@ -2,8 +2,9 @@ import { formatDuration } from '@/lib/text/time';
 import { counted } from '@/lib/text/words';
 import { isolationOf } from '@/lib/model/clients';
 import type { PartitionRow } from '@/lib/model/position';
+import { partitionName } from '@/lib/model/snapshot';
 import { evidenceOf, namePartitions, type Finding } from '../finding';
-import type { Subject } from '../subject';
+import type { GroupFacts } from '../group-facts';
 
 /** The defaults of a producer's `transaction.timeout.ms` and a broker's `transaction.max.timeout.ms`. */
 const LONG_MS = 60_000;
@@ -15,15 +16,13 @@ function heldBack({ commit, log: { lastStable, end } }: PartitionRow): bigint {
   return end - lastStable;
 }
 
-export function openTransaction({ group, profile, suspects, knowledge, snapshot }: Subject): Finding | null {
+export function openTransaction({ group, profile, rows, knowledge }: GroupFacts): Finding | null {
   const declared = profile.isolation !== null || profile.client !== null;
   if (declared && isolationOf(profile) !== 'read_committed') return null;
-  const ageOf = (row: PartitionRow): number | null => {
-    const since = knowledge.transactionSeenSince(row);
-    return since === null ? null : snapshot.scannedAt - since;
-  };
+  const ageOf = (row: PartitionRow): number | null =>
+    knowledge.openTransactions.get(partitionName(row))?.ageMs ?? null;
   // One that began since the scan before is ordinary traffic.
-  const held = suspects.filter((row) => heldBack(row) > 0n && ageOf(row) !== 0);
+  const held = rows.filter((row) => heldBack(row) > 0n && ageOf(row) !== 0);
   const [first] = held;
   if (!first) return null;
   const records = held.reduce((sum, row) => sum + heldBack(row), 0n);

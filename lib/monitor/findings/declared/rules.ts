@@ -1,4 +1,4 @@
-import type { FindingRule } from '../subject';
+import type { FindingRule } from '../group-facts';
 import { leftoverCommits } from './leftovers';
 import { nearMiss } from './near-miss';
 import { failsOnStart, largeReplay, newPartitionSkipped, newTopicSkipped } from './next-start';

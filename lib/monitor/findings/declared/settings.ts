@@ -3,28 +3,28 @@ import { counted, listed } from '@/lib/text/words';
 import { traitsOf } from '@/lib/model/clients';
 import { topicsMatching } from '@/lib/model/pattern';
 import { evidenceOf, topicsOf, type Finding } from '../finding';
-import type { Subject } from '../subject';
+import type { GroupFacts } from '../group-facts';
 import { namePolicy } from './next-start';
 import { decidingPolicy } from './uncommitted';
 
-export function patternWithLatest(subject: Subject): Finding | null {
-  const { group, profile, snapshot } = subject;
+export function patternWithLatest(facts: GroupFacts): Finding | null {
+  const { group, profile, snapshot } = facts;
   const pattern =
     profile.pattern ?? group.members.find((member) => member.subscribedPattern)?.subscribedPattern;
-  if (!pattern || decidingPolicy(subject) !== 'latest') return null;
+  if (!pattern || decidingPolicy(facts) !== 'latest') return null;
   const matched = new Set(
-    profile.pattern === null ? topicsOf(subject.rows) : topicsMatching(snapshot, pattern, profile.client),
+    profile.pattern === null ? topicsOf(facts.rows) : topicsMatching(snapshot, pattern, profile.client),
   );
   return {
     kind: 'pattern-with-latest',
     severity: 'warning',
     group: group.id,
     label: 'Pattern with latest',
-    message: `${group.id} subscribes to ${pattern} (${counted(matched.size, 'topic')} now) under ${namePolicy(subject)}, so it skips the first records of each new topic.`,
+    message: `${group.id} subscribes to ${pattern} (${counted(matched.size, 'topic')} now) under ${namePolicy(facts)}, so it skips the first records of each new topic.`,
     detail:
       'All that is written before it notices the topic is passed over, with no error. Use earliest, or commit offset 0 for a topic before producers start.',
     evidence: evidenceOf(
-      subject.rows.filter(({ topic }) => matched.has(topic)),
+      facts.rows.filter(({ topic }) => matched.has(topic)),
       null,
     ),
     action: {
@@ -35,8 +35,8 @@ export function patternWithLatest(subject: Subject): Finding | null {
   };
 }
 
-function afterExpiry(subject: Subject): string {
-  const policy = decidingPolicy(subject);
+function afterExpiry(facts: GroupFacts): string {
+  const policy = decidingPolicy(facts);
   switch (policy) {
     case null:
       return 'starts by its policy, which is not declared';
@@ -51,12 +51,12 @@ function afterExpiry(subject: Subject): string {
   }
 }
 
-export function commitsExpireInDowntime(subject: Subject): Finding | null {
-  const { group, profile, snapshot } = subject;
+export function commitsExpireInDowntime(facts: GroupFacts): Finding | null {
+  const { group, profile, snapshot } = facts;
   const [downtime, retention] = [profile.maxDowntimeMs, snapshot.settings.offsetsRetentionMs];
   if (group.projection) return null;
   if (downtime === null || retention === null || retention >= downtime) return null;
-  const { rows } = subject;
+  const { rows } = facts;
   if (rows.length === 0 || profile.commits === 'never' || traitsOf(profile).checkpointsDecide) return null;
   return {
     kind: 'downtime-exceeds-commit-retention',
@@ -64,7 +64,7 @@ export function commitsExpireInDowntime(subject: Subject): Finding | null {
     group: group.id,
     label: 'Commits can expire',
     message: `${group.id} may be down for ${formatDuration(downtime)}, but the brokers keep a stopped group's commits for ${formatDuration(retention)}.`,
-    detail: `After that it ${afterExpiry(subject)}. Raise offsets.retention.minutes to ${Math.ceil(downtime / 60_000)} or more.`,
+    detail: `After that it ${afterExpiry(facts)}. Raise offsets.retention.minutes to ${Math.ceil(downtime / 60_000)} or more.`,
     evidence: evidenceOf(rows, null),
     action: {
       label: 'What if they expire',
@@ -74,10 +74,10 @@ export function commitsExpireInDowntime(subject: Subject): Finding | null {
   };
 }
 
-export function recordsExpireInDowntime(subject: Subject): Finding | null {
-  const downtime = subject.profile.maxDowntimeMs;
+export function recordsExpireInDowntime(facts: GroupFacts): Finding | null {
+  const downtime = facts.profile.maxDowntimeMs;
   if (downtime === null) return null;
-  const { group, snapshot, rows } = subject;
+  const { group, snapshot, rows } = facts;
   const short = topicsOf(rows)
     .flatMap((topic) => {
       const { deletes, ms = 'unlimited' } = snapshot.topics.get(topic)?.retention ?? {};

@@ -2,7 +2,7 @@ import { formatDuration, formatUtc, isoTime } from '@/lib/text/time';
 import { counted, formatCount } from '@/lib/text/words';
 import { traitsOf } from '@/lib/model/clients';
 import { expiringRows } from '@/lib/monitor/clocks/expiry';
-import type { Timed } from '@/lib/monitor/clocks/group-clocks';
+import type { TimedFacts } from '@/lib/monitor/clocks/group-clocks';
 import { recordsAtRisk, soonest, type Threat } from '@/lib/monitor/clocks/loss';
 import { expiryHorizon, longestScanGap } from '@/lib/monitor/clocks/thresholds';
 import { evidenceOf, type Finding } from '../finding';
@@ -14,12 +14,12 @@ const CLEARS_AT = 1.2;
 const CRITICAL_SHARE = 1 / 6;
 
 /** A batch job is due back before the loss, if it keeps to its declared downtime. */
-function backInTime({ profile: { maxDowntimeMs } }: Timed, { unread, inMs }: Threat): boolean {
+function backInTime({ profile: { maxDowntimeMs } }: TimedFacts, { unread, inMs }: Threat): boolean {
   const leftMs = (maxDowntimeMs ?? -1) - (unread.age?.minMs ?? 0);
   return leftMs >= 0 && inMs > leftMs;
 }
 
-function describePace({ clocks: { catchUp }, idleSince }: Timed): string {
+function describePace({ clocks: { catchUp }, idleSince }: TimedFacts): string {
   if (idleSince !== null && !catchUp.readPerSecond) return ' It has no members.';
   const rates = describeRates(catchUp);
   if (rates === null || catchUp.status === 'unknown' || catchUp.status === 'caught-up') return '';
@@ -28,7 +28,7 @@ function describePace({ clocks: { catchUp }, idleSince }: Timed): string {
     : ` ${rates}, so it catches up in ${formatDuration(catchUp.ms)}.`;
 }
 
-export function lossNear(timed: Timed): Finding | null {
+export function lossNear(timed: TimedFacts): Finding | null {
   const { group, track, now, clocks } = timed;
   const reach = track.open.includes('loss-near') ? CLEARS_AT : 1;
   const near = timed.threats.filter((threat) => threat.distance <= reach && !backInTime(timed, threat));
@@ -58,7 +58,7 @@ export function lossNear(timed: Timed): Finding | null {
   };
 }
 
-export function commitsExpiring(timed: Timed): Finding | null {
+export function commitsExpiring(timed: TimedFacts): Finding | null {
   const { group, profile, snapshot, thresholds, now, idleSince, lag } = timed;
   const [{ expiry }, retentionMs] = [timed.clocks, snapshot.settings.offsetsRetentionMs];
   if (expiry.status !== 'due' || idleSince === null || retentionMs === null) return null;

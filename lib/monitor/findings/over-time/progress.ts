@@ -1,6 +1,6 @@
 import { formatDuration } from '@/lib/text/time';
 import { compare, counted, formatCount, listed } from '@/lib/text/words';
-import type { Timed } from '@/lib/monitor/clocks/group-clocks';
+import type { TimedFacts } from '@/lib/monitor/clocks/group-clocks';
 import type { Unread } from '@/lib/monitor/clocks/loss';
 import { partitionName } from '@/lib/model/snapshot';
 import { sumKnown } from '@/lib/model/values';
@@ -12,7 +12,7 @@ const KEEPS_UP_SHARE = 0.9;
 const THIRDS = [0, 1, 2];
 const FEWEST_REBALANCES = 6;
 
-function waitedMs({ track, now }: Timed, { row }: Unread): number {
+function waitedMs({ track, now }: TimedFacts, { row }: Unread): number {
   return now - (track.topics.get(row.topic)?.time(row.partition, 'waitingSince') ?? now);
 }
 
@@ -20,11 +20,11 @@ function waitingOn(unread: readonly Unread[]): bigint {
   return sumKnown(unread.map(({ row }) => row.lag)) ?? 0n;
 }
 
-function allowed({ profile }: Timed, ms: number): number {
+function allowed({ profile }: TimedFacts, ms: number): number {
   return Math.max(ms, profile.maxDowntimeMs ?? 0);
 }
 
-export function stopped(timed: Timed): Finding | null {
+export function stopped(timed: TimedFacts): Finding | null {
   const { group, profile, idleSince, now, thresholds, clocks } = timed;
   if (idleSince === null || now - idleSince < allowed(timed, thresholds.stoppedAfter)) return null;
   const waiting = timed.unread.filter(({ holdsRecords }) => holdsRecords);
@@ -51,7 +51,7 @@ export function stopped(timed: Timed): Finding | null {
   };
 }
 
-function describeHolders({ group }: Timed, stalledRows: readonly Unread[]): string {
+function describeHolders({ group }: TimedFacts, stalledRows: readonly Unread[]): string {
   const names = new Set(stalledRows.map(({ row }) => partitionName(row)));
   const holders = group.members.filter(({ assignment }) =>
     assignment.some(({ topic, partitions }) =>
@@ -63,7 +63,7 @@ function describeHolders({ group }: Timed, stalledRows: readonly Unread[]): stri
     : ` Held by ${listed([...new Set(holders.map(({ clientId }) => clientId))])}.`;
 }
 
-export function stalled(timed: Timed): Finding | null {
+export function stalled(timed: TimedFacts): Finding | null {
   const { group, track, now, thresholds, idleSince } = timed;
   // Time counts while it has members. Without any, only commits on other partitions show that it runs.
   const runningMs = (item: Unread): number =>
@@ -102,7 +102,7 @@ export function stalled(timed: Timed): Finding | null {
   };
 }
 
-export function fallingBehind(timed: Timed): Finding | null {
+export function fallingBehind(timed: TimedFacts): Finding | null {
   const { group, track, now, thresholds, clocks, lag } = timed;
   const { trendWindow, minRecords } = thresholds;
   const [first, last] = [track.samples[0], track.samples.at(-1)];
@@ -141,7 +141,7 @@ export function fallingBehind(timed: Timed): Finding | null {
 }
 
 /** A rolling restart rebalances often too, but is over before the window is. */
-export function rebalancing({ group, profile, track, now, thresholds }: Timed): Finding | null {
+export function rebalancing({ group, profile, track, now, thresholds }: TimedFacts): Finding | null {
   const { trendWindow, stalledAfter } = thresholds;
   const stuckMs = now - (track.rebalancingSince ?? now);
   const count = track.rebalances.length;

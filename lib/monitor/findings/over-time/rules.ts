@@ -1,5 +1,5 @@
-import type { Timed } from '@/lib/monitor/clocks/group-clocks';
-import type { WatchedLogs } from '@/lib/monitor/clocks/watched-log';
+import type { TimedFacts } from '@/lib/monitor/clocks/group-clocks';
+import type { ProbedLogs } from '@/lib/monitor/clocks/probed-log';
 import { expectedPolicy } from '@/lib/model/clients';
 import type { PartitionRow } from '@/lib/model/position';
 import { namePartitions, type Finding } from '../finding';
@@ -7,12 +7,12 @@ import { commitsExpiring, lossNear } from './countdowns';
 import { fallingBehind, rebalancing, stalled, stopped } from './progress';
 
 /** A group with a stalled partition falls behind too, and the stall is the one to hear about. */
-const losingGround = (timed: Timed): Finding | null => stalled(timed) ?? fallingBehind(timed);
+const losingGround = (timed: TimedFacts): Finding | null => stalled(timed) ?? fallingBehind(timed);
 
 const BY_COMMITS = [lossNear, commitsExpiring, stopped, losingGround];
 
 /** What is going on with a group now. The commits of one that is declared never to commit say nothing of that. */
-export function findingsOverTime(timed: Timed): Finding[] {
+export function findingsOverTime(timed: TimedFacts): Finding[] {
   if (timed.group.problem) return [];
   const rules = timed.profile.commits === 'never' ? [rebalancing] : [...BY_COMMITS, rebalancing];
   return rules.flatMap((rule) => rule(timed) ?? []);
@@ -28,8 +28,8 @@ export function openKinds(findings: readonly Finding[]): string[] {
 /** When retention takes the last marker of a quiet topic, the commit falls below the start with nothing lost. */
 export function withoutMarkerLoss(
   findings: readonly Finding[],
-  { rows, group, profile }: Timed,
-  logs: WatchedLogs,
+  { rows, group, profile }: TimedFacts,
+  logs: ProbedLogs,
 ): Finding[] {
   const harmless = (row: PartitionRow): boolean => {
     const log = logs.of(row);

@@ -1,6 +1,6 @@
 import type { Kysely } from 'kysely';
 import { clientGuessSchema } from '@/lib/model/client-guess';
-import type { Sighting } from '@/lib/model/knowledge';
+import type { GroupFirstSeen } from '@/lib/model/knowledge';
 import { isoTime } from '@/lib/text/time';
 import { batches } from '@/lib/monitor/history/tables/history';
 import type { Store } from '@/lib/store/store';
@@ -18,12 +18,12 @@ type Tables = {
   };
 };
 
-export interface StoredSighting extends Sighting {
+export interface StoredFirstSeen extends GroupFirstSeen {
   goneSince: number | null;
 }
 
 /** When each group of one cluster was first seen, and the client that it last seemed to run. */
-export class SightingStore {
+export class FirstSeenStore {
   readonly #db: Kysely<Tables>;
 
   constructor(
@@ -33,7 +33,7 @@ export class SightingStore {
     this.#db = store.withTables<Tables>();
   }
 
-  async all(): Promise<Map<string, StoredSighting>> {
+  async all(): Promise<Map<string, StoredFirstSeen>> {
     const rows = await this.#db
       .selectFrom('group_sightings')
       .selectAll()
@@ -52,8 +52,8 @@ export class SightingStore {
   }
 
   /** Also forgets the groups that have been gone since before `forgetBefore`. */
-  async put(sightings: ReadonlyMap<string, StoredSighting>, forgetBefore: number): Promise<void> {
-    const rows = [...sightings].map(([group, { firstSeenAt, goneSince, guess }]) => ({
+  async put(groups: ReadonlyMap<string, StoredFirstSeen>, forgetBefore: number): Promise<void> {
+    const rows = [...groups].map(([group, { firstSeenAt, goneSince, guess }]) => ({
       cluster_key: this.clusterKey,
       group_id: group,
       first_seen_at: isoTime(firstSeenAt),

@@ -6,15 +6,19 @@ import { presenceAt } from './commits';
 import { known, NONE, OWN_LANE, TOPIC_ID, UNKNOWN, type Column, type Series } from './series';
 
 /** One partition over time. Every column has a cell for each scan. */
-export interface Track {
+export interface PartitionSeries {
   commits: Column;
   starts: Column;
   ends: Column;
   topicIds: Column;
 }
 
-/** A track for each partition of these topics. Without a group's series, none has a commit. */
-export function tracksOf(logs: ReadonlyMap<string, Series>, scans: readonly Scan[], group?: Series): Track[] {
+/** A series for each partition of these topics. Without a group's series, none has a commit. */
+export function partitionSeriesOf(
+  logs: ReadonlyMap<string, Series>,
+  scans: readonly Scan[],
+  group?: Series,
+): PartitionSeries[] {
   const nothing = new BigInt64Array(scans.length).fill(NONE);
   const unread = scans.flatMap((scan, i) => (group && presenceAt(group, scan, i) === 'unreadable' ? i : []));
   return [...logs].flatMap(([topic, log]) => {
@@ -40,7 +44,7 @@ export interface Cells {
   topicId: bigint;
 }
 
-export function cellsAt({ commits, starts, ends, topicIds }: Track, i: number): Cells {
+export function cellsAt({ commits, starts, ends, topicIds }: PartitionSeries, i: number): Cells {
   return {
     commit: commits[i] ?? NONE,
     start: starts[i] ?? NONE,
@@ -66,14 +70,17 @@ export function placementOf({ commit, start, end }: Cells): Placement | null {
 
 export type Backlog = Pick<GroupPoint, 'lag' | 'lost' | 'lagInTime'>;
 
-/** The sum over the tracks at each scan; unknown where any of them is. */
-export async function backlogsOf(tracks: readonly Track[], scans: readonly Scan[]): Promise<Backlog[]> {
+/** The sum over the partitions at each scan; unknown where any of them is. */
+export async function backlogsOf(
+  partitions: readonly PartitionSeries[],
+  scans: readonly Scan[],
+): Promise<Backlog[]> {
   const sums = scans.map(() => ({ lag: 0n, lost: 0n, counted: false, unknown: false, oldest: Infinity }));
-  for (const track of tracks) {
+  for (const series of partitions) {
     // The first scan that had the oldest unread offset in the log.
     let written = 0;
     for (const [i, sum] of sums.entries()) {
-      const cells = cellsAt(track, i);
+      const cells = cellsAt(series, i);
       const placement = placementOf(cells);
       sum.unknown ||= placement?.position === 'unknown';
       if (!placement || placement.lag === null) continue;
@@ -82,10 +89,10 @@ export async function backlogsOf(tracks: readonly Track[], scans: readonly Scan[
       sum.lost += placement.lost ?? 0n;
       if (placement.lag === 0n) continue;
       const unread = cells.end - placement.lag;
-      while (written < i && (track.ends[written] ?? NONE) <= unread) written++;
-      while (written > 0 && (track.ends[written - 1] ?? NONE) > unread) written--;
+      while (written < i && (series.ends[written] ?? NONE) <= unread) written++;
+      while (written > 0 && (series.ends[written - 1] ?? NONE) > unread) written--;
       // It bounds the wait only if the scan before showed the log without that offset.
-      sum.oldest = Math.min(sum.oldest, (track.ends[written - 1] ?? NONE) >= 0n ? written : 0);
+      sum.oldest = Math.min(sum.oldest, (series.ends[written - 1] ?? NONE) >= 0n ? written : 0);
     }
     await pace();
   }

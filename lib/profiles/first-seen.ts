@@ -1,8 +1,8 @@
 import type { Assessment } from '@/lib/monitor/assessment';
 import { guessClient } from '@/lib/model/client-guess';
 import type { Snapshot } from '@/lib/model/snapshot';
-import { savedSightings } from './last-seen';
-import { SightingStore, type StoredSighting } from './sightings-table';
+import { savedFirstSeen } from './last-seen';
+import { FirstSeenStore, type StoredFirstSeen } from './first-seen-table';
 import type { Store } from '@/lib/store/store';
 import { clusterKey } from '@/lib/store/cluster-key';
 import { DAY_MS } from '@/lib/text/time';
@@ -13,22 +13,22 @@ const REMEMBER_GONE_MS = 30 * DAY_MS;
 /** Only the process that scans writes them, so they are read again just in case another did meanwhile. */
 const REREAD_AFTER_MS = 60_000;
 
-interface Held {
+interface Cached {
   until: number;
-  sightings: ReadonlyMap<string, StoredSighting>;
+  groups: ReadonlyMap<string, StoredFirstSeen>;
 }
 
 /** By cluster first: a replica writes through its lock's store, and reads through another. */
-const held = new Map<string, WeakMap<Store, Held>>();
+const cache = new Map<string, WeakMap<Store, Cached>>();
 
-export async function sightingsOf(store: Store, key: string): Promise<ReadonlyMap<string, StoredSighting>> {
-  const stores = held.get(key) ?? new WeakMap<Store, Held>();
-  held.set(key, stores);
+export async function firstSeenOf(store: Store, key: string): Promise<ReadonlyMap<string, StoredFirstSeen>> {
+  const stores = cache.get(key) ?? new WeakMap<Store, Cached>();
+  cache.set(key, stores);
   const known = stores.get(store);
-  if (known && known.until > Date.now()) return known.sightings;
-  const sightings = await savedSightings(store, key);
-  stores.set(store, { until: Date.now() + REREAD_AFTER_MS, sightings });
-  return sightings;
+  if (known && known.until > Date.now()) return known.groups;
+  const groups = await savedFirstSeen(store, key);
+  stores.set(store, { until: Date.now() + REREAD_AFTER_MS, groups });
+  return groups;
 }
 
 /** A listener for scans. An empty group shows nothing of its client, so that is noted while it runs. */
@@ -40,18 +40,18 @@ export function rememberGroups(
     if (!assessment) return;
     const { snapshot } = assessment;
     const key = clusterKey(snapshot.clusterId, cluster);
-    const changed = changedSightings(await sightingsOf(store, key), snapshot);
+    const changed = changedFirstSeen(await firstSeenOf(store, key), snapshot);
     if (changed.size === 0) return;
-    await new SightingStore(store, key).put(changed, snapshot.scannedAt - REMEMBER_GONE_MS);
-    held.delete(key);
+    await new FirstSeenStore(store, key).put(changed, snapshot.scannedAt - REMEMBER_GONE_MS);
+    cache.delete(key);
   };
 }
 
-export function changedSightings(
-  known: ReadonlyMap<string, StoredSighting>,
+export function changedFirstSeen(
+  known: ReadonlyMap<string, StoredFirstSeen>,
   { groups, problems, scannedAt }: Snapshot,
-): Map<string, StoredSighting> {
-  const changed = new Map<string, StoredSighting>();
+): Map<string, StoredFirstSeen> {
+  const changed = new Map<string, StoredFirstSeen>();
   for (const group of groups.values()) {
     const before = known.get(group.id);
     const guess = guessClient(group) ?? before?.guess ?? null;

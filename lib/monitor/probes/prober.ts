@@ -1,13 +1,13 @@
 import type { WatchSettings } from '@/lib/config/watch';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
-import type { Scene } from './observe';
-import { MOST_TRAILING_MARKERS } from './record-times';
-import { lossHorizon } from './thresholds';
-import type { WatchedLog } from './watched-log';
+import type { Scene } from '../clocks/observe';
+import { MOST_TRAILING_MARKERS } from '../clocks/record-times';
+import { lossHorizon } from '../clocks/thresholds';
+import type { ProbedLog } from '../clocks/probed-log';
 import type { GroupState } from '@/lib/model/snapshot';
 import { pace } from '@/lib/pace';
 import { Refusals } from './refusals';
-import { wantsOf, type Wants } from './wants';
+import { wantsOf, type Wants } from './unread-offsets';
 
 /** What the client asks of each partition at first. */
 const BYTES_PER_FETCH = 32 * 1024;
@@ -110,10 +110,10 @@ export class Prober {
   }
 
   async #lookUp(
-    times: ReadonlyMap<WatchedLog, number>,
+    times: ReadonlyMap<ProbedLog, number>,
     left: Left,
     now: number,
-  ): Promise<[WatchedLog, bigint][]> {
+  ): Promise<[ProbedLog, bigint][]> {
     if (times.size === 0) return [];
     left.requests -= 1;
     left.lookups -= times.size;
@@ -141,7 +141,7 @@ export class Prober {
   async #fetch(wants: readonly Wants[], { snapshot: { scannedAt: now }, thresholds }: Scene): Promise<void> {
     const budget = { requests: this.budget.fetchRequests, bytes: this.budget.fetchBytes };
     const room = budget.requests > 0 ? Math.ceil(budget.bytes / BYTES_PER_FETCH) : 0;
-    const candidates: { log: WatchedLog; offset: bigint; rank: number }[] = [];
+    const candidates: { log: ProbedLog; offset: bigint; rank: number }[] = [];
     for (const each of room > 0 ? wants : []) {
       await pace();
       if (this.#fetches.has(each.log.topic, now)) continue;
@@ -163,7 +163,7 @@ export class Prober {
 
   /** The records before `now - retention + horizon` are the ones that can be deleted within the horizon. */
   async #findRiskEdges(wants: readonly Wants[], left: Left, { snapshot, thresholds }: Scene): Promise<void> {
-    const times = new Map<WatchedLog, number>();
+    const times = new Map<ProbedLog, number>();
     const [room, now] = [roomFor(left), snapshot.scannedAt];
     for (const each of wants) {
       if (times.size >= room) break;
@@ -177,7 +177,7 @@ export class Prober {
   }
 
   async #measure(wants: readonly Wants[], now: number): Promise<void> {
-    const limited = new Set<WatchedLog>();
+    const limited = new Set<ProbedLog>();
     for (const { log } of wants) {
       if (limited.size >= this.budget.lookups) break;
       const { retention, topic } = log;

@@ -3,9 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { assess } from '@/lib/monitor/assessment';
-import { knowledgeOf } from '@/lib/model/knowledge';
-import { UNDECLARED } from '@/lib/model/profile';
-import { rememberGroups, sightingsOf } from '@/lib/profiles/sightings';
+import { NO_KNOWLEDGE } from '@/lib/model/knowledge';
+import { rememberGroups, firstSeenOf } from '@/lib/profiles/first-seen';
 import { clusterKey } from '@/lib/store/cluster-key';
 import { openStore } from '@/lib/store/store';
 import { aGroup, aSnapshot } from '@/tests/support/snapshots';
@@ -19,9 +18,9 @@ test('a sighting written through one connection shows at once through another', 
   });
   const snapshot = aSnapshot([], [aGroup('etl')], { scannedAt: 1000 });
   const key = clusterKey(snapshot.clusterId, 'shop');
-  expect((await sightingsOf(reader, key)).size).toBe(0);
+  expect((await firstSeenOf(reader, key)).size).toBe(0);
 
-  const knowledge = knowledgeOf(snapshot, () => UNDECLARED);
+  const knowledge = NO_KNOWLEDGE;
   await rememberGroups(writer, 'shop')(assess(snapshot, knowledge));
-  expect((await sightingsOf(reader, key)).get('etl')?.firstSeenAt).toBe(1000);
+  expect((await firstSeenOf(reader, key)).get('etl')?.firstSeenAt).toBe(1000);
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Marks } from '../../../lib/monitor/clocks/marks';
+import { Marks } from '../../../lib/monitor/clocks/timestamp-index';
 
 /** A log whose timestamps rise, with lookups answered as a broker does. */
 const probed = fc

@@ -5,7 +5,7 @@ import type { Store } from '@/lib/store/store';
 const HAND_OVER_MS = 2_000;
 
 /** The right to empty the stored outbox, which one replica has at a time. On SQLite it is always ours. */
-export class Post {
+export class SenderLock {
   readonly #lock: DutyLock | null;
   #takenAt = 0;
 

@@ -7,7 +7,7 @@ import {
 } from '@/lib/kafka/offsets-topic';
 import type { ClusterClient, CommittedRecord } from '@/lib/kafka/cluster-client';
 import { MalformedData } from '@/lib/kafka/protocol/bytes';
-import type { CommitTimes } from './expiry';
+import type { CommitTimes } from '../clocks/expiry';
 import { partitionName, type Snapshot } from '@/lib/model/snapshot';
 import { pace } from '@/lib/pace';
 import { Refusals } from './refusals';
@@ -60,7 +60,7 @@ class Digest {
 }
 
 /** Reads when groups last committed and became empty, which no admin request tells. */
-export class CommitLog {
+export class ConsumerOffsetsReader {
   readonly #digests = new Map<number, Digest>();
   readonly #refusals = new Refusals();
 

@@ -20,7 +20,7 @@ function surelyRecords(from: bigint, to: bigint, fetched: Fetched | undefined): 
 }
 
 /** One partition at one scan, with what earlier scans and probes have shown of it. */
-export class WatchedLog implements TopicPartition {
+export class ProbedLog implements TopicPartition {
   readonly topic: string;
   readonly topicId: string | null;
   readonly retention: Retention | null;
@@ -45,7 +45,7 @@ export class WatchedLog implements TopicPartition {
     readonly end: bigint,
     readonly seenAt: number,
     private readonly thresholds: Thresholds,
-    before: WatchedLog | undefined,
+    before: ProbedLog | undefined,
   ) {
     [this.topic, this.topicId, this.retention] = [topic.name, topic.id, topic.retention];
     // In a recreated or truncated log, the same offsets are other records.
@@ -173,34 +173,34 @@ export function timeLagBetween(minMs: number, maxMs: number | null, { intervalMs
 }
 
 /** Every partition at one scan. */
-export class WatchedLogs {
-  readonly #topics = new Map<string, (WatchedLog | undefined)[]>();
+export class ProbedLogs {
+  readonly #topics = new Map<string, (ProbedLog | undefined)[]>();
   readonly #now: number;
   /** A topic's partitions are asked for one after another. */
   #lastTopic: string | undefined;
-  #lastLogs: (WatchedLog | undefined)[] | undefined;
+  #lastLogs: (ProbedLog | undefined)[] | undefined;
 
-  constructor({ topics, scannedAt }: Snapshot, thresholds: Thresholds, before?: WatchedLogs) {
+  constructor({ topics, scannedAt }: Snapshot, thresholds: Thresholds, before?: ProbedLogs) {
     this.#now = scannedAt;
     for (const topic of topics.values()) {
       const earlier = (before && before.#topics.get(topic.name)) ?? [];
       const logs = topic.partitions.map(({ partition, logStart, end }) =>
         logStart === null || end === null
           ? earlier[partition]
-          : new WatchedLog(topic, partition, logStart, end, scannedAt, thresholds, earlier[partition]),
+          : new ProbedLog(topic, partition, logStart, end, scannedAt, thresholds, earlier[partition]),
       );
       this.#topics.set(topic.name, logs);
     }
   }
 
   /** Undefined when this scan could not read it. */
-  of({ topic, partition }: TopicPartition): WatchedLog | undefined {
+  of({ topic, partition }: TopicPartition): ProbedLog | undefined {
     if (topic !== this.#lastTopic) this.#lastLogs = this.#topics.get((this.#lastTopic = topic));
     const log = this.#lastLogs?.[partition];
     return log?.seenAt === this.#now ? log : undefined;
   }
 
-  *all(): Generator<WatchedLog> {
+  *all(): Generator<ProbedLog> {
     for (const logs of this.#topics.values())
       for (const log of logs) if (log?.seenAt === this.#now) yield log;
   }

@@ -1,4 +1,4 @@
-import type { WatchedLog, WatchedLogs } from './watched-log';
+import type { ProbedLog, ProbedLogs } from '../clocks/probed-log';
 import type { GroupState } from '@/lib/model/snapshot';
 import { pace } from '@/lib/pace';
 
@@ -7,7 +7,7 @@ const AFTER_THE_OLDER = 2 ** 30;
 
 /** The unread offsets of one partition whose ages we want, the most wanted first. */
 export interface Wants {
-  log: WatchedLog;
+  log: ProbedLog;
   offsets: number[];
   /** Each offset's place among those of all partitions. */
   ranks: number[];
@@ -22,7 +22,7 @@ interface Gathered extends Wants {
   passed: number[];
 }
 
-function gathered(log: WatchedLog): Gathered {
+function gathered(log: ProbedLog): Gathered {
   const [start, end, previousEnd] = [
     Number(log.logStart),
     Number(log.end),
@@ -43,7 +43,7 @@ function gathered(log: WatchedLog): Gathered {
 /** The groups come worst first. Each log forgets what says nothing about the offsets that are wanted of it. */
 export async function wantsOf(
   groups: readonly GroupState[],
-  logs: WatchedLogs,
+  logs: ProbedLogs,
   mostRecent: number,
 ): Promise<Wants[]> {
   const byTopic = new Map<string, Gathered[]>();

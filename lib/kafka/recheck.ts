@@ -1,5 +1,5 @@
 // Commits and logs are read one after the other, so what looks out of range gets a second reading.
-import { committedTopics, ordinaryTopics } from '@/lib/monitor/ordinary';
+import { committedTopics } from '@/lib/model/rows';
 import {
   partitionName,
   type BrokerState,
@@ -126,7 +126,7 @@ async function addEpochEnds(groups: readonly GroupState[], logs: Logs): Promise<
 /** Its commits are those of the last scan, and their logs have at most grown. What is odd was looked at then. */
 function isAsBefore(group: GroupState, logs: Logs, last: Snapshot | undefined): boolean {
   if (!last || last.groups.get(group.id)?.commits !== group.commits) return false;
-  return committedTopics(group.commits).every((name) => {
+  return [...committedTopics(group.commits)].every((name) => {
     const before = last.topics.get(name);
     if (!before?.id || before.id !== logs.leaders.topics.get(name)?.id) return false;
     return logs.of(name).every(({ partition, leaderEpoch, end }) => {
@@ -136,18 +136,30 @@ function isAsBefore(group: GroupState, logs: Logs, last: Snapshot | undefined): 
   });
 }
 
+/** A commit is out of range, or its leader epoch needs a look or had one at the last scan. */
+function hasUnusualCommit({ commits }: GroupState, logs: Logs): boolean {
+  let topic: string | undefined;
+  let partitions: readonly PartitionLog[] = [];
+  return commits.some((commit) => {
+    if (commit.topic !== topic) partitions = logs.of((topic = commit.topic));
+    const { offset, epochEnd } = commit;
+    const log = partitions[commit.partition];
+    const outOfRange = offset < (log?.logStart ?? offset) || offset > (log?.end ?? offset);
+    return outOfRange || epochEnd !== undefined || doubtfulEpoch(commit, log) !== null;
+  });
+}
+
 /** Gives the groups with a commit out of the ordinary that the `last` scan does not vouch for. */
-export async function takeSecondLook(
+export async function recheckOutOfRange(
   groups: readonly GroupState[],
   logs: Logs,
   brokers: readonly BrokerState[],
   last: Snapshot | undefined,
 ): Promise<GroupState[]> {
-  const logsOf = (topic: string): readonly PartitionLog[] => logs.of(topic);
   const unusual = async (): Promise<GroupState[]> => {
     const found: GroupState[] = [];
     for (const group of groups) {
-      if (!ordinaryTopics(group.commits, logsOf).all) found.push(group);
+      if (hasUnusualCommit(group, logs)) found.push(group);
       await pace();
     }
     return found;
