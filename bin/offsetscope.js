@@ -1,8 +1,9 @@
 #!/usr/bin/env node
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname } from 'node:path';
-import { BUNDLE, compiledBundle } from './compiled.js';
+import { fileURLToPath } from 'node:url';
+
+const BUNDLE = fileURLToPath(new URL('../dist/main.cjs', import.meta.url));
 
 function refuse(message) {
   console.error(`Error: ${message}`);
@@ -20,9 +21,4 @@ if (!existsSync(BUNDLE)) {
   );
 }
 
-const require = createRequire(BUNDLE);
-const bundle = { exports: {} };
-// The server starts once, and would hold bytecode that it never runs.
-if (process.argv[2] === 'serve') bundle.exports = require(BUNDLE);
-else compiledBundle().runInThisContext()(require, BUNDLE, dirname(BUNDLE), bundle);
-await /** @type {{ finished: Promise<void> }} */ (bundle.exports).finished;
+await createRequire(import.meta.url)(BUNDLE).finished;

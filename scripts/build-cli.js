@@ -2,8 +2,23 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
-import { BUNDLE, writeBytecode } from '../bin/compiled.js';
-import { BUNDLE_OPTIONS } from './bundle-options.js';
+import manifest from '../package.json' with { type: 'json' };
+
+// Loading these a file at a time takes most of a short command's time.
+const BUNDLED = [
+  'commander',
+  'csv-parse',
+  'csv-stringify',
+  'dot-properties',
+  'kafkajs',
+  'kysely',
+  'luxon',
+  'openid-client',
+  'pino',
+  're2js',
+  'yaml',
+  'zod',
+];
 
 /**
  * The licence of each package that has code in the bundle.
@@ -22,18 +37,23 @@ function licencesOf(inputs) {
 
 rmSync('dist', { recursive: true, force: true });
 const { metafile } = await build({
-  ...BUNDLE_OPTIONS,
   entryPoints: ['lib/cli/main.ts'],
-  outfile: BUNDLE,
-  metafile: true,
-  // Node 20 keeps bytecode only for a plain script, which has no `import()` or `import.meta`.
-  // A lazy import still runs only when it is reached, so `describe` never sets up the web server.
+  outfile: 'dist/main.cjs',
+  bundle: true,
+  external: Object.keys(manifest.dependencies).filter((name) => !BUNDLED.includes(name)),
+  platform: 'node',
+  target: 'node20',
+  // Most of the bundled packages are CommonJS, and `require` Node's own modules.
   format: 'cjs',
   supported: { 'dynamic-import': false },
   // A path and not a URL: it serves `createRequire` alone.
   define: { 'import.meta.url': '__filename' },
+  // Names stay, for stack traces.
+  minifyWhitespace: true,
+  lineLimit: 500,
+  metafile: true,
+  logLevel: 'warning',
 });
-writeBytecode();
 writeFileSync('dist/LICENSES.txt', `${licencesOf(Object.keys(metafile.inputs)).join('\n\n')}\n`);
 
 // For editors. Written by the command itself, so that it cannot differ from what the command checks.

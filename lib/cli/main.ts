@@ -1,7 +1,18 @@
 import { Command, CommanderError } from 'commander';
 import { Failure } from '@/lib/errors';
 import { version } from '@/lib/version';
-import { commandsFor } from './command-list';
+import { approvalCommands } from './commands/approvals';
+import { checkCommand } from './commands/check';
+import { configCommand } from './commands/config';
+import { hashPasswordCommand, newTokenCommand } from './commands/credentials';
+import { describeCommand } from './commands/describe';
+import { doctorCommand } from './commands/doctor';
+import { moveStoreCommand } from './commands/move-store';
+import { resetCommand } from './commands/reset';
+import { auditCommand } from './commands/reset-audit';
+import { serveCommand } from './commands/serve';
+import { snapshotCommand } from './commands/snapshot';
+import { cancelCommand, planCommand, undoCommand } from './commands/undo';
 import { EXIT, EXIT_FOR_FAILURE } from './exit-status';
 import { tell } from './output';
 
@@ -13,9 +24,10 @@ async function main(): Promise<void> {
     .version(version)
     .showHelpAfterError('Add --help to see the flags.')
     .exitOverride();
-  for (const command of await commandsFor(process.argv[2])) {
-    program.addCommand(command.copyInheritedSettings(program));
-  }
+  const commands = [
+    serveCommand(), describeCommand(), snapshotCommand(), checkCommand(), resetCommand(), undoCommand(), planCommand(), cancelCommand(), ...approvalCommands(), auditCommand(), doctorCommand(), configCommand(), hashPasswordCommand(), newTokenCommand(), moveStoreCommand(),
+  ];
+  for (const command of commands) program.addCommand(command.copyInheritedSettings(program));
   await program.parseAsync();
 }
 

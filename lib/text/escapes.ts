@@ -21,18 +21,5 @@ export function shellWord(text: string): string {
 
 /** JSON with offsets as decimal strings. */
 export function toJson(value: unknown, indent?: number): string {
-  // A replacer would be called for every value, which takes twice as long.
-  // Outside this call, a bigint is refused as usual.
-  const bigints: { toString(): string; toJSON?: () => string } = BigInt.prototype;
-  const before = bigints.toJSON;
-  bigints.toJSON = decimalText;
-  try {
-    return JSON.stringify(value, null, indent);
-  } finally {
-    bigints.toJSON = before;
-  }
-}
-
-function decimalText(this: bigint): string {
-  return this.toString();
+  return JSON.stringify(value, (_, field: unknown) => (typeof field === 'bigint' ? String(field) : field), indent);
 }

@@ -5,7 +5,6 @@ import { build } from 'esbuild';
 import { execa } from 'execa';
 import { kafkaClasspath } from '@/dev/kafka/jars';
 import { STOCK_JVM, TOOLS } from '@/dev/kafka/tools';
-import { BUNDLE_OPTIONS } from '@/scripts/bundle-options';
 import { cachedBuild, requireProgram } from '../../support/consumers/driver';
 import { BIN, scratchDir } from '../../support/offsetscope';
 
@@ -52,10 +51,7 @@ async function buildKadm(): Promise<string> {
 export async function buildPrograms(): Promise<Programs> {
   const kadm = await buildKadm();
   const entryPoints = [join(import.meta.dirname, 'scanner.ts')];
-  // The CommonJS among its packages requires Node's own modules.
-  const js =
-    "import { createRequire as newRequire } from 'node:module'; const require = newRequire(import.meta.url);";
-  await build({ ...BUNDLE_OPTIONS, entryPoints, outdir: SCANNER_DIR, format: 'esm', banner: { js } });
+  await build({ entryPoints, outdir: SCANNER_DIR, bundle: true, packages: 'external', platform: 'node', format: 'esm' });
   const quiet = '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn';
   const classpath = await kafkaClasspath();
   const java = (main: string, bootstrap: string, args: readonly string[]): CommandLine => [

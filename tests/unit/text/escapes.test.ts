@@ -27,13 +27,9 @@ test('JSON means the same after it is made printable', () => {
   );
 });
 
-test('JSON has offsets as decimal strings, and elsewhere they are still refused', () => {
+test('JSON has offsets as decimal strings', () => {
   const value = { end: 2n ** 63n - 1n, rows: [[-1n, null]], at: new Date(0), absent: undefined };
   expect(toJson(value)).toBe(
     '{"end":"9223372036854775807","rows":[["-1",null]],"at":"1970-01-01T00:00:00.000Z"}',
   );
-  const circle: unknown[] = [1n];
-  circle.push(circle);
-  expect(() => toJson(circle)).toThrow('circular');
-  expect(() => JSON.stringify(1n)).toThrow('BigInt');
 });
