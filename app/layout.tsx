@@ -1,7 +1,7 @@
 import '@fontsource-variable/inter';
 import './globals.css';
 import type { Metadata } from 'next';
-import { cookies, headers } from 'next/headers';
+import { cookies } from 'next/headers';
 import type { ReactNode } from 'react';
 import { Providers } from '@/components/shell/providers';
 import { Shell } from '@/components/shell/shell';
@@ -15,14 +15,11 @@ export const metadata: Metadata = {
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
   // Reading the request also renders every page on demand, which the nonce of the CSP needs.
   const theme = themeOf((await cookies()).get(THEME_COOKIE)?.value);
-  const nonce = (await headers()).get('x-nonce') ?? undefined;
   return (
     <html lang="en" data-theme={theme}>
       <body>
         <Providers>
-          <Shell theme={theme} nonce={nonce}>
-            {children}
-          </Shell>
+          <Shell theme={theme}>{children}</Shell>
         </Providers>
       </body>
     </html>

@@ -17,7 +17,6 @@ import { ChartLegend } from './chart-legend';
 import { TABS, useChartView, type Tab } from './chart-view';
 import { offsetsPlot } from './offsets-plot';
 import { agePlot, lagPlot, ratesPlot, type Plot } from './plot';
-import { useAfterInput } from './use-after-input';
 
 /** Recharts is the largest part of the code, so it loads only once there is something to draw. */
 const TimeChart = dynamic(async () => (await import('./time-chart')).TimeChart, {
@@ -104,14 +103,12 @@ function ChartCard({
   const [{ chart, until }, setView] = useChartView();
   const { title, plot: plotOf } = CHARTS[chart];
   const plot = useMemo(() => plotOf(view, named), [plotOf, view, named]);
-  // Recharts redraws in one long task: only for a new plot, then, and when it holds nobody up.
-  const timeChart = useAfterInput(
-    useMemo(
-      () => (
-        <TimeChart view={view} plot={plot} label={`${title}. The values follow, under Events and samples.`} />
-      ),
-      [view, plot, title],
+  // Recharts redraws in one long task, so only for a new plot.
+  const timeChart = useMemo(
+    () => (
+      <TimeChart view={view} plot={plot} label={`${title}. The values follow, under Events and samples.`} />
     ),
+    [view, plot, title],
   );
   const blank = plot.traces.every(({ values }) => values.every((value) => value === null));
   return (

@@ -12,7 +12,6 @@ import { useEffect, useRef } from 'react';
 import { apiUrl, callApi, type ApiRequest } from '@/lib/api/call';
 import type { Endpoint, ResponseOf } from '@/lib/api/endpoint';
 import { toJson } from '@/lib/text/escapes';
-import { queryApi } from './early-answers';
 import { ignoreRepeatedPress } from './repeated-press';
 
 /** Begins the key of each query that follows the scans. */
@@ -37,7 +36,7 @@ export function useApiQuery<E extends Endpoint>(
   const body = toJson((request as { body?: unknown }).body ?? null);
   return useQuery<ResponseOf<E>>({
     queryKey: [live ? LIVE : 'once', endpoint.method, apiUrl(endpoint, request), body],
-    queryFn: ({ signal }) => queryApi(endpoint, request, signal),
+    queryFn: ({ signal }) => callApi(endpoint, request, { signal }),
     enabled,
     refetchInterval: everyMs,
     refetchOnWindowFocus: live,

@@ -2,13 +2,12 @@
 
 import { keepPreviousData, useQuery, type UseQueryResult } from '@tanstack/react-query';
 import { useCallback, useState } from 'react';
-import { apiUrl, type ApiRequest } from '@/lib/api/call';
+import { apiUrl, callApi, type ApiRequest } from '@/lib/api/call';
 import type { Endpoint, ResponseOf } from '@/lib/api/endpoint';
-import { queryApi } from './early-answers';
 import { LIVE } from './use-api';
 
 const STEP = 50;
-export const WINDOW_ROWS = 3 * STEP;
+const WINDOW_ROWS = 3 * STEP;
 
 interface ListWindow<Answer> {
   query: UseQueryResult<Answer & { offset: number }>;
@@ -27,7 +26,7 @@ export function useListWindow<E extends Endpoint>(
   const request = requestFor({ offset, limit: WINDOW_ROWS });
   const query = useQuery<ResponseOf<E> & { offset: number }>({
     queryKey: [LIVE, 'window', apiUrl(endpoint, request)],
-    queryFn: async ({ signal }) => Object.assign({ offset }, await queryApi(endpoint, request, signal)),
+    queryFn: async ({ signal }) => Object.assign({ offset }, await callApi(endpoint, request, { signal })),
     placeholderData: keepPreviousData,
     // Comparing every row with the last answer costs more than drawing the few in view.
     structuralSharing: false,

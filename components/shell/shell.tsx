@@ -4,7 +4,6 @@ import { usePathname, useSearchParams } from 'next/navigation';
 import { useEffect, useMemo, type ReactNode } from 'react';
 import { EXPLAIN_PAGE } from '@/components/explain/explain-link';
 import { chooseCluster, ClusterContext } from '@/components/query/cluster';
-import { dropEarlyAnswers } from '@/components/query/early-answers';
 import { hasStatus } from '@/components/query/query-view';
 import { useApiQuery, useRefreshOnScan } from '@/components/query/use-api';
 import { useSession } from '@/components/sign-in/use-session';
@@ -16,19 +15,16 @@ import { Banners } from './banners';
 import { Header } from './header';
 import { NoCluster, NoRole, UnknownCluster } from './first-run';
 import type { Theme } from './theme';
-import { useEarlyRequests } from './use-early-requests';
 
 const HEALTH_POLL_MS = 2000;
 
 interface ShellProps {
   theme: Theme;
-  nonce: string | undefined;
   children: ReactNode;
 }
 
 /** The frame of every page. It finds out who is looking and at which cluster before it shows one. */
-export function Shell({ theme, nonce, children }: ShellProps): ReactNode {
-  useEarlyRequests(nonce);
+export function Shell({ theme, children }: ShellProps): ReactNode {
   const sessionQuery = useSession();
   const session = sessionQuery.data;
   const pathname = usePathname();
@@ -47,10 +43,6 @@ export function Shell({ theme, nonce, children }: ShellProps): ReactNode {
     () => (clusters && session && !signedOut ? chooseCluster(clusters, wanted, session) : null),
     [clusters, session, signedOut, wanted],
   );
-  // By the time this runs, the page below has made its first requests.
-  useEffect(() => {
-    if (clusters && session) dropEarlyAnswers();
-  }, [clusters, session]);
   useRefreshOnScan(cluster?.health.scannedAt);
 
   function withoutCluster(): ReactNode {

@@ -2,10 +2,8 @@
 
 import { useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
-import { z } from 'zod';
 import { useCluster } from '@/components/query/cluster';
 import { QueryView } from '@/components/query/query-view';
-import { rowsReader } from '@/components/query/rows-reader';
 import { useDebounced } from '@/components/query/use-debounced';
 import { useListWindow } from '@/components/query/use-list-window';
 import { Button } from '@/components/ui/button';
@@ -14,18 +12,10 @@ import { Section } from '@/components/ui/headings';
 import { Segmented } from '@/components/ui/segmented';
 import { Empty } from '@/components/ui/states';
 import { listGroups } from '@/lib/api/groups';
-import { groupSummarySchema } from '@/lib/monitor/assessment';
 import { GROUP_FILTERS, type GroupFilter } from '@/lib/monitor/views/group-list';
 import { formatCount } from '@/lib/text/words';
 import { GroupTable } from './group-table';
 import { GROUP_LIST_VIEW } from './view';
-
-const groupWindow = {
-  ...listGroups,
-  response: listGroups.response.extend({
-    groups: z.array(z.unknown()).transform(rowsReader(groupSummarySchema)),
-  }),
-};
 
 const FILTER_LABELS: Record<GroupFilter, string> = {
   all: 'All',
@@ -39,7 +29,7 @@ export function GroupList(): ReactNode {
   const [view, setView] = useQueryStates(GROUP_LIST_VIEW);
   const { filter, sort } = view;
   const search = useDebounced(view.search);
-  const { query, onScrollToRow } = useListWindow(groupWindow, (window) => ({
+  const { query, onScrollToRow } = useListWindow(listGroups, (window) => ({
     cluster,
     query: { search, filter, sort, ...window },
   }));

@@ -1,4 +1,4 @@
-import { createLoader, parseAsString, parseAsStringLiteral } from 'nuqs';
+import { parseAsString, parseAsStringLiteral } from 'nuqs';
 import { GROUP_FILTERS, GROUP_SORTS } from '@/lib/monitor/views/group-list';
 
 export const FIRST_FINDINGS = 10;
@@ -9,5 +9,3 @@ export const GROUP_LIST_VIEW = {
   filter: parseAsStringLiteral(GROUP_FILTERS).withDefault('all'),
   sort: parseAsStringLiteral(GROUP_SORTS).withDefault('worst'),
 };
-
-export const readGroupListView = createLoader(GROUP_LIST_VIEW);

@@ -4,7 +4,6 @@ import clsx from 'clsx';
 import { memo, useEffect, useRef, type ReactNode } from 'react';
 import { CARD } from './card';
 import { cellClass, HeaderCell, widthVariables, type Column, type Sorting } from './table-columns';
-import { useDrawnRows } from './use-drawn-rows';
 import { useVisibleRows } from './use-visible-rows';
 
 export type { Column, Sorting };
@@ -62,17 +61,11 @@ const TableRow = memo(Cells) as typeof Cells;
 export function DataTable<Row>(props: DataTableProps<Row>): ReactNode {
   const { label, columns, rows, rowKey, rowClassName, sorting, onScrollToRow, view } = props;
   const scroller = useRef<HTMLDivElement>(null);
-  const { indexes, above, before, after, windowed, measure } = useVisibleRows(
-    scroller,
-    rows.length,
-    onScrollToRow,
-  );
+  const { indexes, before, after, windowed, measure } = useVisibleRows(scroller, rows.length, onScrollToRow);
   const inView = indexes.map((index) => {
     const row = rows[index];
     return { index, row, key: row === undefined ? `hole ${index}` : `row ${rowKey(row)}` };
   });
-  const keys = inView.map(({ key }) => key);
-  const drawn = useDrawnRows(scroller, [...keys.slice(above), ...keys.slice(0, above)], windowed);
   useEffect(() => void scroller.current?.scrollTo({ top: 0 }), [view]);
 
   return (
@@ -102,17 +95,13 @@ export function DataTable<Row>(props: DataTableProps<Row>): ReactNode {
         </thead>
         <tbody>
           {before > 0 && <tr aria-hidden style={{ height: before }} />}
-          {inView.map(({ key, row, index }) =>
-            drawn.has(key) ? (
-              <TableRow
-                key={key}
-                {...{ row, index, columns, measure }}
-                className={row !== undefined && rowClassName?.(row)}
-              />
-            ) : (
-              <tr key={key} aria-hidden className="h-10" />
-            ),
-          )}
+          {inView.map(({ key, row, index }) => (
+            <TableRow
+              key={key}
+              {...{ row, index, columns, measure }}
+              className={row !== undefined && rowClassName?.(row)}
+            />
+          ))}
           {after > 0 && <tr aria-hidden style={{ height: after }} />}
         </tbody>
       </table>

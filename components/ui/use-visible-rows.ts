@@ -5,13 +5,11 @@ import { useEffect, type RefObject } from 'react';
 
 /** Up to this many rows a table is drawn whole, so the page scrolls and the browser's search finds every row. */
 const MOST_DRAWN_WHOLE = 40;
-export const ROW_HEIGHT = 40;
+const ROW_HEIGHT = 40;
 
 interface VisibleRows {
   windowed: boolean;
   indexes: number[];
-  /** How many of those lie above the view. */
-  above: number;
   /** The heights that the rows left out would take. */
   before: number;
   after: number;
@@ -40,14 +38,12 @@ export function useVisibleRows(
     return {
       windowed,
       indexes: Array.from({ length: count }, (_, index) => index),
-      above: 0,
       before: 0,
       after: 0,
     };
   return {
     windowed,
     indexes: items.map(({ index }) => index),
-    above: (virtualizer.range?.startIndex ?? first) - first,
     before: items[0]?.start ?? 0,
     after: virtualizer.getTotalSize() - (items.at(-1)?.end ?? 0),
     measure: virtualizer.measureElement,

@@ -33,8 +33,6 @@ export interface CallOptions {
   headers?: Record<string, string>;
   /** With `manual`, a redirect is an error with its status. */
   redirect?: 'manual';
-  /** This very request, if it has been sent already. */
-  sent?: Promise<Response>;
 }
 
 export function apiUrl<E extends Endpoint>(endpoint: E, request: ApiRequest<E>): string {
@@ -49,18 +47,16 @@ export function apiUrl<E extends Endpoint>(endpoint: E, request: ApiRequest<E>):
 export async function fetchApi<E extends Endpoint>(
   endpoint: E,
   request: ApiRequest<E>,
-  { baseUrl = '', signal, headers, redirect, sent }: CallOptions = {},
+  { baseUrl = '', signal, headers, redirect }: CallOptions = {},
 ): Promise<Response> {
   const reads = endpoint.method === 'GET';
-  const answer =
-    sent ??
-    fetch(baseUrl + apiUrl(endpoint, request), {
-      method: endpoint.method,
-      headers: reads ? headers : { ...headers, 'content-type': 'application/json' },
-      body: reads ? undefined : toJson((request as { body?: unknown }).body ?? {}),
-      signal,
-      redirect,
-    });
+  const answer = fetch(baseUrl + apiUrl(endpoint, request), {
+    method: endpoint.method,
+    headers: reads ? headers : { ...headers, 'content-type': 'application/json' },
+    body: reads ? undefined : toJson((request as { body?: unknown }).body ?? {}),
+    signal,
+    redirect,
+  });
   const response = await answer.catch((cause: unknown) => {
     throw signal?.aborted
       ? cause

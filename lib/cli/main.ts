@@ -25,7 +25,21 @@ async function main(): Promise<void> {
     .showHelpAfterError('Add --help to see the flags.')
     .exitOverride();
   const commands = [
-    serveCommand(), describeCommand(), snapshotCommand(), checkCommand(), resetCommand(), undoCommand(), planCommand(), cancelCommand(), ...approvalCommands(), auditCommand(), doctorCommand(), configCommand(), hashPasswordCommand(), newTokenCommand(), moveStoreCommand(),
+    serveCommand(),
+    describeCommand(),
+    snapshotCommand(),
+    checkCommand(),
+    resetCommand(),
+    undoCommand(),
+    planCommand(),
+    cancelCommand(),
+    ...approvalCommands(),
+    auditCommand(),
+    doctorCommand(),
+    configCommand(),
+    hashPasswordCommand(),
+    newTokenCommand(),
+    moveStoreCommand(),
   ];
   for (const command of commands) program.addCommand(command.copyInheritedSettings(program));
   await program.parseAsync();

@@ -48,7 +48,7 @@ export function pageHandler(dev: boolean): PageHandler {
     const nonce = randomBytes(16).toString('base64');
     const policy = contentSecurityPolicy(nonce, dev);
     // Next takes the nonce for its scripts from the request's copy of the policy.
-    Object.assign(request.headers, { 'content-security-policy': policy, 'x-nonce': nonce });
+    request.headers['content-security-policy'] = policy;
     response.setHeader('content-security-policy', policy);
     await render(request, response);
   };

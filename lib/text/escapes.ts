@@ -21,5 +21,9 @@ export function shellWord(text: string): string {
 
 /** JSON with offsets as decimal strings. */
 export function toJson(value: unknown, indent?: number): string {
-  return JSON.stringify(value, (_, field: unknown) => (typeof field === 'bigint' ? String(field) : field), indent);
+  return JSON.stringify(
+    value,
+    (_, field: unknown) => (typeof field === 'bigint' ? String(field) : field),
+    indent,
+  );
 }

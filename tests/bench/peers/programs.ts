@@ -51,7 +51,14 @@ async function buildKadm(): Promise<string> {
 export async function buildPrograms(): Promise<Programs> {
   const kadm = await buildKadm();
   const entryPoints = [join(import.meta.dirname, 'scanner.ts')];
-  await build({ entryPoints, outdir: SCANNER_DIR, bundle: true, packages: 'external', platform: 'node', format: 'esm' });
+  await build({
+    entryPoints,
+    outdir: SCANNER_DIR,
+    bundle: true,
+    packages: 'external',
+    platform: 'node',
+    format: 'esm',
+  });
   const quiet = '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn';
   const classpath = await kafkaClasspath();
   const java = (main: string, bootstrap: string, args: readonly string[]): CommandLine => [
