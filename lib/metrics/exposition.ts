@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { unicodeEscape } from '@/lib/text/escapes';
 
 /** Requests get a turn after each chunk, so a scrape of a million series holds nothing up. */
 const CHUNK_CHARACTERS = 64 * 1024;
@@ -38,8 +39,22 @@ export function acrossClusters<Source>(
   return gauges.map((each) => ({ name: each.name, help: each.help, samples: samplesOf(each) }));
 }
 
+/** Most values are plain ASCII, which is much quicker to rule out. */
+const MAY_NEED_ESCAPES = /[^ -~]|["\\]/;
+
+/**
+ * The format has no escape for what a terminal would obey, so the value itself holds `\u001b`. A backslash
+ * that would read as such an escape is escaped too, and so is half a surrogate pair, which UTF-8 would turn
+ * into U+FFFD. Two names then never share a series.
+ */
+const UNSAFE = /(?!\n)[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029]|\\(?=u[0-9a-f]{4})/gu;
+
 function labelValue(value: string | number): string {
-  return String(value).replace(/["\\\n]/g, (character) => (character === '\n' ? '\\n' : `\\${character}`));
+  const text = String(value);
+  if (!MAY_NEED_ESCAPES.test(text)) return text;
+  return text
+    .replace(UNSAFE, unicodeEscape)
+    .replace(/["\\\n]/g, (character) => (character === '\n' ? '\\n' : `\\${character}`));
 }
 
 /** Prometheus's text format. prom-client would hold every series in memory, and offsets as doubles. */

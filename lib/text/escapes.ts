@@ -4,7 +4,7 @@ const UNPRINTABLE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
 /** Most text is plain ASCII, which is much quicker to rule out. */
 const BEYOND_ASCII = /[^ -~]/;
 
-function unicodeEscape(character: string): string {
+export function unicodeEscape(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 

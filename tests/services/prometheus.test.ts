@@ -19,6 +19,8 @@ const INSTALL =
 
 const kafka = new KafkaFixture(inject('bootstrap'));
 const group = uniqueName('eu/"pay"\\\nments');
+/** An id with control characters, and one that spells out their escapes. */
+const twins = [`${group}\0\x1b`, `${group}\\u0000\\u001b`];
 const stopping = new AbortController();
 const daemons: Promise<unknown>[] = [];
 let topic: string, server: TestServer, prometheus: string, alertmanager: string;
@@ -45,8 +47,8 @@ async function query(expression: string) {
   return answer.data.result as { metric: Record<string, string>; value: [number, string] }[];
 }
 
-async function valuesOf(name: string, groupLabel = 'group') {
-  return (await query(`${name}{${groupLabel}=${JSON.stringify(group)}}`)).map(({ value }) => value[1]);
+async function valuesOf(name: string, groupLabel = 'group', id = group) {
+  return (await query(`${name}{${groupLabel}=${JSON.stringify(id)}}`)).map(({ value }) => value[1]);
 }
 
 beforeAll(async () => {
@@ -54,6 +56,8 @@ beforeAll(async () => {
   await kafka.produce(topic, 100, { timestamp: Date.now() - 3_600_000 });
   await kafka.deleteRecords(topic, 70);
   await kafka.commit(group, [{ topic, partition: 0, offset: 10 }]);
+  for (const [n, twin] of twins.entries())
+    await kafka.commit(twin, [{ topic, partition: 0, offset: 80 + n }]);
 
   const silent = { route: { receiver: 'nobody' }, receivers: [{ name: 'nobody' }] };
   alertmanager = await startDaemon(
@@ -108,6 +112,25 @@ test('Prometheus scrapes all three sets, with a hostile group id intact, and the
       ),
     )
     .toContain(group);
+});
+
+test('control characters are escaped into series of their own, which promtool reads', async () => {
+  const exported = await (await fetch(`${server.url}/metrics`)).text();
+  expect(exported.replaceAll('\n', '')).not.toMatch(/\p{Cc}/u);
+  // Status 3 is advice on names, such as the other exporters' `_sum`. Text that it cannot parse is 1.
+  const { exitCode, stderr } = await execa('promtool', ['check', 'metrics'], {
+    input: exported,
+    reject: false,
+  });
+  expect([0, 3], stderr).toContain(exitCode);
+  for (const [name, label] of [
+    ['offsetscope_group_lag_records', 'group'],
+    ['kafka_consumergroup_lag', 'consumergroup'],
+    ['kafka_consumergroup_group_lag', 'group'],
+  ] as const) {
+    await expect.poll(() => valuesOf(name, label, `${group}\\u0000\\u001b`)).toEqual(['20']);
+    expect(await valuesOf(name, label, `${group}\\u005cu0000\\u005cu001b`)).toEqual(['19']);
+  }
 });
 
 test('lag in seconds and the time of the earliest loss are those of the records', async () => {

@@ -1,4 +1,5 @@
 import { text } from 'node:stream/consumers';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { acrossClusters, exposition } from '@/lib/metrics/exposition';
 import { KAFKA_EXPORTER } from '@/lib/metrics/kafka-exporter';
@@ -84,4 +85,41 @@ test('an unknown partition, and every total that would include it, is left out',
 
 test('a group that could not be read does not have 0 members', async () => {
   expect((await scrape(aGroup('etl', {}, { problem }))).values('kafka_consumergroup_members')).toEqual([]);
+});
+
+test("no exporter prints a control character, from a group's id or a member's", async () => {
+  const members = [aMember('m\x1b[2J', { orders: [1] })];
+  const { lines } = await scrape(aGroup('a\0b\r\u202e', { orders: [800, 20] }, { members }));
+  expect(lines.join('')).toMatch(/^[ -~]+$/);
+  const id = String.raw`"a\\u0000b\\u000d\\u202e"`;
+  expect(lines).toContain(`offsetscope_group_lag_records{cluster_name="shop",group=${id}} 230`);
+  expect(lines).toContain(`kafka_consumergroup_members{cluster_name="shop",consumergroup=${id}} 1`);
+  expect(lines.join('')).toContain(String.raw`client_id="m\\u001b[2J"`);
+});
+
+/** The label's value as Prometheus reads it. Its three escapes are also JSON's. */
+async function labelOf(name: string): Promise<string> {
+  const printed = await text(exposition([{ name: 'm', help: '', samples: [[{ name }, 1]] }]));
+  return JSON.parse(/^m\{name=(".*")\} 1$/m.exec(printed)![1]!);
+}
+
+test.each(['CORP\\user', 'eu/"pay"\\\nments', '日本語 😀'])('%j is its own label', async (name) => {
+  expect(await labelOf(name)).toBe(name);
+});
+
+test('a name can be read back from its label, so two names never share one', async () => {
+  const unit = fc.constantFrom(
+    ...'\\u0"\n\0\x1b\x85\ufffd',
+    '\\u0000',
+    '\\u005c',
+    'u001b',
+    '\ud83d',
+    '\ude00',
+  );
+  const readBack = (label: string) =>
+    label.replace(/\\u([0-9a-f]{4})/g, (_, code) => String.fromCharCode(parseInt(code, 16)));
+  await fc.assert(
+    fc.asyncProperty(fc.string({ unit }), async (name) => readBack(await labelOf(name)) === name),
+    { seed: 7, numRuns: 1_000 },
+  );
 });
