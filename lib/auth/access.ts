@@ -11,8 +11,9 @@ const SHORTEST_TOKEN = 16;
 
 const isLoopbackAddress = addressMatcher(['127.0.0.0/8', '::1']);
 
+/** Browsers resolve every name under `localhost` to this machine. */
 function isLoopback(host: string): boolean {
-  return host === 'localhost' || isLoopbackAddress(host);
+  return /(^|\.)localhost$/i.test(host) || isLoopbackAddress(host.replace(/^\[|\]$/g, ''));
 }
 
 /** The account that runs this process. */
@@ -25,10 +26,14 @@ export function localUser(): string {
   }
 }
 
-/** A proxy in front, which `publicUrl` declares, opens even a loopback address to others. */
-function isReachedByOthers({ host, publicUrl }: ServerConfig): boolean {
-  const publicHost = publicUrl && new URL(publicUrl).hostname.replace(/^\[|\]$/g, '');
-  return !isLoopback(host) || (!!publicHost && !isLoopback(publicHost));
+/** The setting that shows that others reach this server. A proxy opens even a loopback address to them. */
+function exposureOf({ host, publicUrl, allowedHosts, trustedProxies }: ServerConfig): string | undefined {
+  if (publicUrl && !isLoopback(new URL(publicUrl).hostname)) return publicUrl;
+  // The system's resolver finds the address to listen on, and may not treat `a.localhost` as browsers do.
+  if (host !== 'localhost' && !isLoopbackAddress(host)) return host;
+  const name = allowedHosts.find((each) => !isLoopback(each));
+  if (name !== undefined) return `the allowed host ${name}`;
+  return trustedProxies.length > 0 ? 'behind server.trustedProxies' : undefined;
 }
 
 type Settings = Pick<Config, 'server' | 'auth'>;
@@ -45,11 +50,12 @@ export function assertSafeToListen({ server, auth }: Settings): void {
       `server.operatorToken needs ${SHORTEST_TOKEN} characters or more.`,
     );
   }
-  if (!isReachedByOthers(server) || hasSignIn({ server, auth }) || server.allowAnonymousReaders) return;
+  const exposure = exposureOf(server);
+  if (exposure === undefined || hasSignIn({ server, auth }) || server.allowAnonymousReaders) return;
   throw new Failure(
     'bad-input',
     'sign-in-required',
-    `Refusing to serve ${server.publicUrl ?? server.host} without sign-in. Configure auth, add --operator-token to get a ` +
+    `Refusing to serve ${exposure} without sign-in. Configure auth, add --operator-token to get a ` +
       'sign-in link, or --allow-anonymous-readers to let anyone who can reach it read, but never write.',
   );
 }
@@ -62,7 +68,7 @@ export function isOperatorToken({ operatorToken }: ServerConfig, token: string |
 /** Whoever shows no credentials. */
 export function visitorSession(settings: Settings): Session {
   const { server } = settings;
-  if (hasSignIn(settings) || isReachedByOthers(server)) {
+  if (hasSignIn(settings) || exposureOf(server) !== undefined) {
     return sessionOf({
       user: null,
       method: 'anonymous',

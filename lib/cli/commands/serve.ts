@@ -39,7 +39,11 @@ export function serveCommand(): Command {
     .option('--interval <duration>', 'time between scans (default: 10s)', parseInterval)
     .addOption(new Option('--allow-writes', 'allow resets on the cluster given by flags').conflicts('from'))
     .addOption(fromOption())
-    .option('--allowed-host <name>', 'also answer to this host name; may be repeated', collect)
+    .option(
+      '--allowed-host <name>',
+      'also answer to this host name, which needs sign-in; may be repeated',
+      collect,
+    )
     .option('--operator-token', 'require sign-in, and print a link with a random token')
     .option('--allow-anonymous-readers', 'off loopback, let anyone read; they can never write')
     .addOption(new Option('--dev', 'compile the pages on demand').hideHelp())

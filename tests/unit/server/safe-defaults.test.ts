@@ -30,7 +30,7 @@ test('it listens on loopback, and stops cleanly on SIGTERM', async () => {
 });
 
 test('a host name that was not allowed is refused', async () => {
-  const { send } = await serve(['--allowed-host', 'Offsets.example']);
+  const { send } = await serve(['--allowed-host', 'Offsets.example', '--allow-anonymous-readers']);
   const hosts = ['localhost:1', '[::1]:1', 'offsets.example', 'rebound.example', 'localhost.rebound.example'];
   expect(await Promise.all(hosts.map((host) => send('GET', '/api/v1/clusters', { host })))).toEqual([
     ...Array(3).fill('200 ok'),
@@ -71,25 +71,45 @@ describe('where others can reach it', () => {
   ];
   const pathOf = ({ path }: { path: string }) => path.replace(/\{\w+\}/g, 'x');
 
-  test.each(['0.0.0.0', '::', '192.0.2.1', 'offsets.example'])(
-    '%s needs sign-in or anonymous readers',
-    (host) => {
-      expect(() => assertSafeToListen(settings({ host }))).toThrow(
-        /--operator-token.*--allow-anonymous-readers/,
-      );
-      expect(visitorSession(settings({ host, allowAnonymousReaders: true }))).toMatchObject({
-        user: null,
-        canRead: true,
-        canOperate: false,
-        canSeeRecords: false,
-      });
-    },
-  );
+  test.each([
+    ...['0.0.0.0', '::', '192.0.2.1', 'offsets.example'].map((host) => ({ host })),
+    { publicUrl: 'https://offsets.example' },
+    { publicUrl: 'http://localhost.example:8080' },
+    { allowedHosts: ['localhost', 'offsets.example'] },
+    { allowedHosts: ['notlocalhost'] },
+    { allowedHosts: ['192.0.2.1'] },
+    { publicUrl: 'http://localhost:8080', allowedHosts: ['offsets.example'] },
+    { trustedProxies: ['127.0.0.1'] },
+  ])('%j needs sign-in or anonymous readers', (server) => {
+    expect(() => assertSafeToListen(settings(server))).toThrow(/--operator-token.*--allow-anonymous-readers/);
+    expect(visitorSession(settings(server)).canRead).toBe(false);
+    expect(visitorSession(settings({ ...server, allowAnonymousReaders: true }))).toMatchObject({
+      user: null,
+      canRead: true,
+      canOperate: false,
+      canSeeRecords: false,
+    });
+  });
 
-  test('it refuses to start behind a proxy without sign-in', async () => {
-    expect(await runCli(['serve', '--port', '0', ...behindProxy()])).toMatchObject({
+  test.each([
+    { host: '::1', publicUrl: 'http://[::1]:8080' },
+    { host: 'localhost', allowedHosts: ['Offsets.localhost', '127.0.0.2', '[::1]'] },
+  ])('%j names only this machine, and needs none', (server) => {
+    assertSafeToListen(settings(server));
+    expect(visitorSession(settings(server))).toMatchObject({ method: 'loopback', canOperate: true });
+  });
+
+  test.each([
+    ['https://offsets.example', ['serve', '--port', '0', ...behindProxy()]],
+    ['the allowed host a.example', ['serve', '--port', '0', '--allowed-host', 'a.example']],
+    [
+      'the allowed host b.example',
+      ['config', 'check', '--config', configFile({ server: { allowedHosts: ['b.example'] } })],
+    ],
+  ])('it refuses to serve %s without sign-in', async (what, args) => {
+    expect(await runCli(args)).toMatchObject({
       exitCode: 2,
-      stderr: expect.stringContaining('without sign-in'),
+      stderr: expect.stringContaining(`serve ${what} without sign-in`),
     });
   });
 
