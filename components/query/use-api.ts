@@ -45,7 +45,7 @@ export function useApiQuery<E extends Endpoint>(
   });
 }
 
-type ApiMutation<E extends Endpoint> = UseMutationResult<ResponseOf<E>, Error, ApiRequest<E>>;
+export type ApiMutation<E extends Endpoint> = UseMutationResult<ResponseOf<E>, Error, ApiRequest<E>>;
 
 /**
  * `mutate(request)`. Live queries are asked again afterwards, even after a refusal, which is audited too.

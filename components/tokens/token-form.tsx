@@ -1,7 +1,7 @@
 'use client';
 
 import { useState, type ChangeEvent, type ReactNode } from 'react';
-import { useApiMutation } from '@/components/query/use-api';
+import type { ApiMutation } from '@/components/query/use-api';
 import { Button } from '@/components/ui/button';
 import { CodeBlock } from '@/components/ui/copy-button';
 import { Field, Input, Select } from '@/components/ui/field';
@@ -9,7 +9,7 @@ import { Notice } from '@/components/ui/notice';
 import { Failed } from '@/components/ui/states';
 import { ALL, ROLES, type Role } from '@/lib/api/permissions';
 import type { Session } from '@/lib/api/session';
-import { createToken } from '@/lib/api/tokens';
+import type { createToken, TokenInfo } from '@/lib/api/tokens';
 
 const ROLE_HINTS: Record<Role, string> = {
   viewer: 'Reads, and scrapes /metrics.',
@@ -21,17 +21,32 @@ function listOf(text: string): string[] {
   return text.split(',').flatMap((item) => item.trim() || []);
 }
 
-export function TokenForm({ session, onDone }: { session: Session; onDone: () => void }): ReactNode {
+function partInApprovals({ owner, identities, createdBy }: TokenInfo): string {
+  if (owner === null) return 'It has no owner, so it can neither ask for approval nor approve.';
+  if (identities.length === 0)
+    return `It can neither ask for approval nor approve, because ${createdBy} has seen it and could be anyone.`;
+  return owner === createdBy
+    ? 'In approvals it counts as you.'
+    : `In approvals it counts as ${owner}, and also as you, because you have seen it.`;
+}
+
+interface TokenFormProps {
+  session: Session;
+  create: ApiMutation<typeof createToken>;
+  onDone: () => void;
+}
+
+export function TokenForm({ session, create, onDone }: TokenFormProps): ReactNode {
   const own = session.grants.find(({ role }) => role === 'admin');
   const [draft, setDraft] = useState({
     name: '',
+    owner: '',
     role: 'viewer' as Role,
     clusters: own?.clusters.join(', ') ?? ALL,
     groups: own?.groups.join(', ') ?? ALL,
     records: '',
     expiresIn: '90d',
   });
-  const create = useApiMutation(createToken);
   const bound = (field: keyof typeof draft): object => ({
     value: draft[field],
     onChange: ({ target }: ChangeEvent<HTMLInputElement>) => setDraft({ ...draft, [field]: target.value }),
@@ -43,6 +58,7 @@ export function TokenForm({ session, onDone }: { session: Session; onDone: () =>
         <Notice tone="warning">Copy it now. It is not shown again.</Notice>
         <CodeBlock label="Copy the token">{create.data.token}</CodeBlock>
         <p className="text-muted">A script sends it in the header Authorization: Bearer TOKEN.</p>
+        <p className="text-muted wrap-anywhere">{partInApprovals(create.data)}</p>
         <Button className="self-end" onClick={onDone}>
           Done
         </Button>
@@ -54,15 +70,23 @@ export function TokenForm({ session, onDone }: { session: Session; onDone: () =>
       className="grid gap-3 sm:grid-cols-2"
       onSubmit={(event) => {
         event.preventDefault();
-        const { name, role, clusters, groups, records, expiresIn } = draft;
+        const { name, owner, role, clusters, groups, records, expiresIn } = draft;
         const grant = { role, clusters: listOf(clusters), groups: listOf(groups), records: listOf(records) };
         create.mutate({
-          body: { name: name.trim(), grants: [grant], expiresIn: expiresIn.trim() || undefined },
+          body: {
+            name: name.trim(),
+            owner: owner.trim() || undefined,
+            grants: [grant],
+            expiresIn: expiresIn.trim() || undefined,
+          },
         });
       }}
     >
       <Field label="Name" hint="The audit shows it.">
         <Input required placeholder="prometheus" {...bound('name')} />
+      </Field>
+      <Field label="Owner" hint="Who will hold it, as they sign in. Needed to ask for approval or approve.">
+        <Input maxLength={256} {...bound('owner')} />
       </Field>
       <Field label="Role" hint={ROLE_HINTS[draft.role]}>
         <Select {...bound('role')}>
@@ -70,6 +94,9 @@ export function TokenForm({ session, onDone }: { session: Session; onDone: () =>
             <option key={role}>{role}</option>
           ))}
         </Select>
+      </Field>
+      <Field label="Expires in" hint="Such as 12h or 90d. Empty for never.">
+        <Input {...bound('expiresIn')} />
       </Field>
       <Field label="Clusters" hint="Names or globs, with commas between.">
         <Input required {...bound('clusters')} />
@@ -82,9 +109,6 @@ export function TokenForm({ session, onDone }: { session: Session; onDone: () =>
         hint={session.canSeeRecords ? 'Names or globs. Empty for none.' : 'You have no such grant to give.'}
       >
         <Input disabled={!session.canSeeRecords} {...bound('records')} />
-      </Field>
-      <Field label="Expires in" hint="Such as 12h or 90d. Empty for never.">
-        <Input {...bound('expiresIn')} />
       </Field>
       <div className="flex flex-col gap-3 sm:col-span-2">
         {create.error && <Failed title="No token was made" error={create.error} />}

@@ -14,7 +14,7 @@ import { Empty, Failed, PagePanel } from '@/components/ui/states';
 import { Ago, Time, useNow } from '@/components/ui/time';
 import { refusalOf } from '@/lib/api/permissions';
 import { getSession, type Session } from '@/lib/api/session';
-import { listTokens, revokeToken, type TokenInfo } from '@/lib/api/tokens';
+import { createToken, listTokens, revokeToken, type TokenInfo } from '@/lib/api/tokens';
 import { TokenForm } from './token-form';
 
 const muted = (text: string): ReactNode => <span className="text-muted">{text}</span>;
@@ -44,7 +44,13 @@ const COLUMNS: Column<TokenInfo>[] = [
     header: 'Owner',
     width: 180,
     secondary: true,
-    cell: ({ owner }) => (owner ? <Name>{owner}</Name> : muted('–')),
+    cell: ({ owner }) => (owner ? <Name>{owner}</Name> : muted('None')),
+  },
+  {
+    header: 'Made by',
+    width: 160,
+    secondary: true,
+    cell: ({ createdBy }) => (createdBy ? <Name>{createdBy}</Name> : muted('–')),
   },
   {
     header: 'Last used',
@@ -81,6 +87,12 @@ export function TokensPage(): ReactNode {
 function Tokens({ session }: { session: Session }): ReactNode {
   const query = useApiQuery(listTokens, {});
   const [making, setMaking] = useState(false);
+  // Held here, so that the secret is still shown if the dialog is closed before the answer comes.
+  const create = useApiMutation(createToken);
+  const close = (): void => {
+    setMaking(false);
+    if (!create.isPending) create.reset();
+  };
   const make = (
     <Button variant="primary" onClick={() => setMaking(true)}>
       New token…
@@ -105,8 +117,8 @@ function Tokens({ session }: { session: Session }): ReactNode {
           )
         }
       </QueryView>
-      <Dialog title="New token" open={making} onClose={() => setMaking(false)}>
-        <TokenForm session={session} onDone={() => setMaking(false)} />
+      <Dialog title="New token" open={making || create.isSuccess || create.isError} onClose={close}>
+        <TokenForm session={session} create={create} onDone={close} />
       </Dialog>
     </>
   );

@@ -10,7 +10,9 @@ const sessionSchema = z.object({
     .describe('`loopback` is a server without sign-in that only its own machine reaches'),
   identities: z
     .array(z.string())
-    .describe("Of the person, or of a token's owner or maker. Empty when the caller could be anyone"),
+    .describe(
+      "Everyone whom the caller may be, such as a token's owner and its maker. Empty if that is anyone",
+    ),
   teams: z
     .array(z.string())
     .describe("The person's groups, from the provider, the proxy or the configuration"),
@@ -22,7 +24,7 @@ const sessionSchema = z.object({
 });
 export type Session = z.output<typeof sessionSchema>;
 
-/** False for a token without an owner, and for those that it made. */
+/** False for a caller who could be anyone, such as a token without an owner. */
 export function isPerson(identities: readonly string[]): boolean {
   return identities.some((identity) => identity.startsWith('user:'));
 }

@@ -11,13 +11,20 @@ export const tokenNameSchema = z
   .regex(/^\w[\w.-]{0,63}$/, 'Expected up to 64 letters, digits, dots, dashes and underscores')
   .refine((name) => name !== 'operator', 'The audit has that name for the operator token');
 
+/** People's names are compared without letter case. */
+export const personSchema = z.string().trim().min(1).max(256).toLowerCase();
+
 export const tokenGrantsSchema = z.array(grantInputSchema.transform(toGrant)).min(1).max(20);
 
 const tokenSchema = z.object({
   name: z.string(),
   source: z.enum(['configuration', 'api']),
   grants: z.array(grantSchema),
-  owner: z.string().nullable().describe('Who made it, or whom the configuration names'),
+  owner: z.string().nullable().describe('The person who holds it'),
+  identities: z
+    .array(z.string())
+    .describe('Whom it counts as in approvals: its owner and its maker. Empty if it takes no part in them'),
+  createdBy: z.string().nullable().describe('Null for a configured token'),
   createdAt: instantSchema.nullable(),
   expiresAt: instantSchema.nullable(),
   lastUsedAt: instantSchema.nullable().describe('To within a minute. Not kept for configured tokens'),
@@ -39,6 +46,11 @@ export const createToken = {
   access: 'admin',
   body: z.strictObject({
     name: tokenNameSchema,
+    owner: personSchema
+      .optional()
+      .describe(
+        'Who will hold it, by the name that they sign in with. Without it, the token neither asks for approval nor approves',
+      ),
     grants: tokenGrantsSchema,
     expiresIn: durationSchema
       .refine((ms) => ms > 0 && ms <= LONGEST_LIFE_MS, 'Expected more than 0 and at most 3650d')

@@ -2,19 +2,29 @@ import type { z } from 'zod';
 import { mayHandOn } from '@/lib/api/permissions';
 import type { Session } from '@/lib/api/session';
 import type { createToken, TokenInfo } from '@/lib/api/tokens';
+import type { AuthConfig } from '@/lib/config/auth';
 import { Failure } from '@/lib/errors';
 import type { Runtime } from '@/lib/runtime/runtime';
 import { TokenStore, type StoredToken } from './tokens-table';
 import { formatUtc, isoTime } from '@/lib/text/time';
 import { compare } from '@/lib/text/words';
 import { Mirror } from './mirror';
+import { holdersOf, lacksAddress, namesOf, userNamed } from './people';
 import { hashSecret, newToken, TOKEN_PREFIX } from './secrets';
 import { configuredTokens, tokenSession } from './sessions';
 
 const LAST_USE_EVERY_MS = 60_000;
 
-function describeStored({ name, grants, createdBy, createdAt, expiresAt, seenAt }: StoredToken): TokenInfo {
-  return { name, source: 'api', grants, owner: createdBy, createdAt, expiresAt, lastUsedAt: seenAt };
+/** A misspelt owner would be a second person, who could approve the real owner's plans. */
+function assertOwner(auth: AuthConfig, owner: string): void {
+  const refuse = (message: string): Failure => new Failure('bad-input', 'unknown-owner', message);
+  if (lacksAddress(auth, owner)) {
+    throw refuse(`People sign in here by email address. Give the owner's address in place of ${owner}.`);
+  }
+  const isKnown = userNamed(auth, owner) || auth.tokens.some((token) => token.owner === owner);
+  if (!isKnown && !auth.oidc && !auth.proxy) {
+    throw refuse(`There is no user named ${owner}. The owner is one of auth.users.`);
+  }
 }
 
 /** An admin answers for the tokens whose every group is theirs, whatever records those may read. */
@@ -39,7 +49,7 @@ export class ApiTokens {
     const configured = this.#configured.get(hash);
     const asksStore = !configured && token.startsWith(TOKEN_PREFIX);
     const stored = asksStore ? await this.#mirror.find(hash, confirmed) : undefined;
-    const session = stored ? tokenSession(stored.name, stored) : configured;
+    const session = stored ? tokenSession(stored.name, this.#describe(stored)) : configured;
     if (session?.expiresAt && Date.parse(session.expiresAt) <= Date.now()) {
       throw new Failure(
         'unauthenticated',
@@ -56,14 +66,17 @@ export class ApiTokens {
   }
 
   async list(admin: Session): Promise<TokenInfo[]> {
-    return [...this.#describeConfigured(), ...(await this.#store.load()).map(describeStored)]
+    return [
+      ...this.#describeConfigured(),
+      ...(await this.#store.load()).map((stored) => this.#describe(stored)),
+    ]
       .filter((token) => administers(admin, token))
       .sort((a, b) => compare(a.name, b.name));
   }
 
   async create(
     admin: Session,
-    { name, grants, expiresIn }: z.output<typeof createToken.body>,
+    { name, owner, grants, expiresIn }: z.output<typeof createToken.body>,
   ): Promise<TokenInfo & { token: string }> {
     if (admin.method === 'loopback') {
       throw new Failure(
@@ -77,6 +90,8 @@ export class ApiTokens {
         'A token gets only clusters and groups that you administer, and records that you may read.';
       throw new Failure('forbidden', 'role-required', message);
     }
+    const { auth } = this.runtime.config;
+    if (owner !== undefined) assertOwner(auth, owner);
     const [token, now] = [newToken(), Date.now()];
     // Or a token that expires could renew itself.
     const latest = admin.method === 'token' && admin.expiresAt ? Date.parse(admin.expiresAt) : Infinity;
@@ -85,6 +100,7 @@ export class ApiTokens {
       hash: hashSecret(token),
       name,
       grants,
+      owner: owner && namesOf(auth, owner)[0],
       identities: admin.identities,
       createdBy: admin.user ?? '',
       createdAt: isoTime(now),
@@ -97,10 +113,10 @@ export class ApiTokens {
     }
     this.#mirror.saved(stored.hash, stored);
     this.runtime.log.info(
-      { user: admin.user, token: name, grants, expiresAt: stored.expiresAt },
+      { user: admin.user, token: name, owner: stored.owner, grants, expiresAt: stored.expiresAt },
       'token made',
     );
-    return { ...describeStored(stored), token };
+    return { ...this.#describe(stored), token };
   }
 
   async revoke(admin: Session, name: string): Promise<void> {
@@ -121,12 +137,30 @@ export class ApiTokens {
     this.runtime.log.info({ user: admin.user, token: name }, 'token revoked');
   }
 
+  #describe(stored: StoredToken): TokenInfo {
+    const { name, grants, owner, createdBy, createdAt, expiresAt, seenAt } = stored;
+    return {
+      name,
+      source: 'api',
+      grants,
+      owner: owner ?? null,
+      identities: holdersOf(this.runtime.config.auth, owner, stored.identities),
+      createdBy,
+      createdAt,
+      expiresAt,
+      lastUsedAt: seenAt,
+    };
+  }
+
   #describeConfigured(): TokenInfo[] {
-    return this.runtime.config.auth.tokens.map(({ name, grants, owner = null, expires = null }) => ({
+    const { auth } = this.runtime.config;
+    return auth.tokens.map(({ name, grants, owner, expires = null }) => ({
       name,
       source: 'configuration',
       grants,
-      owner,
+      owner: owner ?? null,
+      identities: holdersOf(auth, owner),
+      createdBy: null,
       createdAt: null,
       expiresAt: expires,
       lastUsedAt: null,

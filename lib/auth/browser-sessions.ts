@@ -3,8 +3,9 @@ import type { Runtime } from '@/lib/runtime/runtime';
 import { SessionStore, type StoredSession } from './sessions-table';
 import { isoTime } from '@/lib/text/time';
 import { Mirror } from './mirror';
+import { userNamed } from './people';
 import { hashSecret, randomSecret } from './secrets';
-import { OPERATOR, personSession, userNamed } from './sessions';
+import { OPERATOR, personSession } from './sessions';
 
 const LONGEST_UNSAVED_USE_MS = 60_000;
 

@@ -8,8 +8,9 @@ import { Attempts } from './attempts';
 import { BrowserSessions, type SignedIn } from './browser-sessions';
 import { OidcProvider } from './oidc';
 import { isPassword } from './passwords';
+import { userNamed } from './people';
 import { TOKEN_PREFIX } from './secrets';
-import { OPERATOR, personSession, userNamed } from './sessions';
+import { OPERATOR, personSession } from './sessions';
 
 const MOST_FAILURES = { account: 10, address: 30 };
 

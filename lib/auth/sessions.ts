@@ -1,7 +1,8 @@
 import { ALL, may, maySeeRecords, type Grant } from '@/lib/api/permissions';
 import type { Session } from '@/lib/api/session';
-import type { AuthConfig, UserConfig } from '@/lib/config/auth';
+import type { AuthConfig } from '@/lib/config/auth';
 import type { Config } from '@/lib/config/config';
+import { holdersOf, identitiesOf, namesOf, userNamed } from './people';
 
 export const EVERYTHING: Grant = { role: 'admin', clusters: [ALL], groups: [ALL], records: [ALL] };
 export const READING: Grant = { role: 'viewer', clusters: [ALL], groups: [ALL], records: [] };
@@ -24,21 +25,6 @@ export const OPERATOR = sessionOf({
   grants: [EVERYTHING],
 });
 
-export function userNamed({ users }: AuthConfig, name: string): UserConfig | undefined {
-  const wanted = name.trim().toLowerCase();
-  return users.find((user) => user.name === wanted || user.aliases.includes(wanted));
-}
-
-/** Every name of one person, the main one first. */
-function namesOf(auth: AuthConfig, name: string): [string, ...string[]] {
-  const user = userNamed(auth, name);
-  return user ? [user.name, ...user.aliases] : [name.trim().toLowerCase()];
-}
-
-export function identitiesOf(auth: AuthConfig, name: string): string[] {
-  return namesOf(auth, name).map((each) => `user:${each}`);
-}
-
 /** Someone whom a password, the provider or the proxy has vouched for. */
 export interface Person {
   method: 'password' | 'oidc' | 'proxy';
@@ -54,10 +40,12 @@ export function personSession({ auth, server }: Pick<Config, 'auth' | 'server'>,
   const isTheirs = (assignment: AuthConfig['grants'][number]): boolean =>
     assignment.users.some((user) => user === ALL || names.includes(user)) ||
     assignment.teams.some((team) => teams.includes(team));
+  const identities = identitiesOf(auth, person.name, person.method);
+  if (person.subject && identities.length > 0) identities.push(`oidc:${person.subject}`);
   return sessionOf({
     user: names[0],
     method: person.method,
-    identities: [...identitiesOf(auth, person.name), ...(person.subject ? [`oidc:${person.subject}`] : [])],
+    identities,
     teams,
     grants: [
       ...auth.grants.filter(isTheirs).map(({ grant }) => grant),
@@ -81,7 +69,7 @@ export function configuredTokens(auth: AuthConfig): Map<string, Session> {
       hash,
       tokenSession(name, {
         grants,
-        identities: owner === undefined ? [`token:${name}`] : identitiesOf(auth, owner),
+        identities: holdersOf(auth, owner),
         expiresAt: expires ?? null,
       }),
     ]),

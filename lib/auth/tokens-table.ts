@@ -7,6 +7,8 @@ export interface StoredToken {
   hash: string;
   name: string;
   grants: Grant[];
+  /** The person who is to hold it. */
+  owner?: string;
   /** Those of whoever made it. */
   identities: string[];
   createdBy: string;

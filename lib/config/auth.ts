@@ -1,7 +1,8 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
 import { ALL, grantInputSchema, toGrant } from '@/lib/api/permissions';
-import { tokenGrantsSchema, tokenNameSchema } from '@/lib/api/tokens';
+import { personSchema, tokenGrantsSchema, tokenNameSchema } from '@/lib/api/tokens';
+import { lacksAddress, namesOf } from '@/lib/auth/people';
 import { Failure } from '@/lib/errors';
 import { durationSchema } from '@/lib/model/values';
 import { Glob } from '@/lib/text/glob';
@@ -13,8 +14,6 @@ export const PASSWORD_HASH =
   /^\$scrypt\$ln=(1[0-7]),r=(8),p=([1-9]|10)\$([A-Za-z0-9+/]{16,})\$([A-Za-z0-9+/]{43})$/;
 
 const nameSchema = z.string().trim().min(1).max(256);
-/** People's names are compared without letter case. */
-const personSchema = nameSchema.toLowerCase();
 const headerSchema = z.string().regex(/^[\w-]+$/, "Expected a header's name");
 
 export const addressesSchema = z.array(
@@ -36,7 +35,7 @@ const userSchema = z.strictObject({
 const tokenSchema = z.strictObject({
   name: tokenNameSchema,
   hash: z.string().regex(/^sha256:[0-9a-f]{64}$/, 'Expected the hash that `offsetscope new-token` prints'),
-  /** The person who answers for it, and so cannot approve its plans. */
+  /** The person who holds it. Without one, it neither asks for approval nor approves. */
   owner: personSchema.optional(),
   expires: z
     .union([z.iso.date(), z.iso.datetime({ offset: true })], 'Expected a date, such as 2030-01-31')
@@ -126,14 +125,13 @@ export function resolveAuth({ users, oidc, ...rest }: Settings, locate: Locate):
   };
 }
 
-function tellsPeopleApart({ oidc, proxy, users, tokens }: Settings): boolean {
-  const mainName = (name: string): string =>
-    users.find(({ aliases }) => aliases.includes(name))?.name ?? name;
-  const people = [
-    ...users.flatMap(({ name, passwordHash }) => (passwordHash ? name : [])),
-    ...tokens.flatMap(({ owner }) => (owner ? mainName(owner) : [])),
+/** The main names of those who have a password or own a token. */
+function configuredPeople(auth: Settings): string[] {
+  const names = [
+    ...auth.users.flatMap(({ name, passwordHash }) => (passwordHash ? name : [])),
+    ...auth.tokens.flatMap(({ owner }) => owner ?? []),
   ];
-  return !!oidc || !!proxy || new Set(people).size >= 2;
+  return [...new Set(names.map((name) => namesOf(auth, name)[0]))];
 }
 
 /** What `auth` and the clusters ask of each other. Returns warnings. */
@@ -142,14 +140,22 @@ export function checkAuth(
   clusters: readonly { name: string; guards: { requireApproval: boolean } }[],
 ): string[] {
   const index = clusters.findIndex(({ guards }) => guards.requireApproval);
-  if (index >= 0 && !tellsPeopleApart(auth)) {
+  const people = index >= 0 ? configuredPeople(auth) : [];
+  if (index >= 0 && !auth.oidc && !auth.proxy && people.length < 2) {
     const needed =
       'Configure auth.oidc, auth.proxy, or two local users. A shared operator token is one identity.';
     const message = `clusters[${index}].guards.requireApproval: This needs sign-in that tells two people apart. ${needed}`;
     throw new Failure('bad-input', 'bad-config', message);
   }
   const grants = [...auth.grants.map(({ grant }) => grant), ...auth.tokens.flatMap(({ grants }) => grants)];
-  return [...new Set(grants.flatMap((grant) => grant.clusters))]
+  const strayGrants = [...new Set(grants.flatMap((grant) => grant.clusters))]
     .filter((text) => text !== ALL && !clusters.some(({ name }) => new Glob(text).matches(name)))
     .map((text) => `A grant is for the cluster ${text}, which is not configured.`);
+  const unmatched = people
+    .filter((name) => lacksAddress(auth, name))
+    .map(
+      (name) =>
+        `${name} can neither ask for approval nor approve, and may be anyone who signs in by email address. Add their address to aliases in auth.users.`,
+    );
+  return [...strayGrants, ...unmatched];
 }

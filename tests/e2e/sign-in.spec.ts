@@ -147,7 +147,10 @@ test('a local admin makes and revokes a token, and is led back when the session 
   serve,
 }) => {
   const { url } = await serve(
-    configOf(kafka, { users: [localUser('ana')], grants: [{ role: 'admin', users: ['ana'] }] }),
+    configOf(kafka, {
+      users: [localUser('ana'), localUser('ben')],
+      grants: [{ role: 'admin', users: ['ana'] }],
+    }),
   );
   await page.goto(url);
   await typePassword(page, 'ana', 'wrong');
@@ -162,12 +165,29 @@ test('a local admin makes and revokes a token, and is led back when the session 
   await dialog.getByLabel('Name', { exact: true }).fill('prometheus');
   await dialog.getByLabel('Groups').fill('pay-*, billing');
   await expectAccessible(page);
+  await dialog.getByLabel('Owner').fill('benn');
   await dialog.getByRole('button', { name: 'Make the token' }).click();
+  await expect(dialog.getByRole('alert')).toContainText('There is no user named benn');
+  await dialog.getByLabel('Owner').fill('Ben');
+
+  // The dialog is closed before the answer comes, and opens again for the secret.
+  await page.route(
+    '**/api/v1/tokens',
+    async (route) => {
+      await page.keyboard.press('Escape');
+      await expect(dialog).toBeHidden();
+      await route.continue();
+    },
+    { times: 1 },
+  );
+  await dialog.getByRole('button', { name: 'Make the token' }).click();
+  await expect(dialog).toContainText('In approvals it counts as ben, and also as you');
   const headers = { authorization: `Bearer ${await dialog.getByText(/^osc_/).textContent()}` };
   await dialog.getByRole('button', { name: 'Done' }).click();
   expect((await fetch(`${url}/metrics`, { headers })).status).toBe(200);
   const row = rowWith(page.getByRole('table'), 'prometheus');
   await expect(row).toContainText('viewer of pay-*, billing on all clusters');
+  await expect(row).toContainText(/ben\s*ana/);
   await expect(page.getByText(/osc_/)).toHaveCount(0);
   await expectAccessible(page);
 

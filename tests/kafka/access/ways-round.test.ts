@@ -1,10 +1,7 @@
 import { afterAll, beforeAll, expect, inject, test } from 'vitest';
-import { approvePlan, askForApproval } from '@/lib/api/approvals';
 import { callApi } from '@/lib/api/call';
 import { applyPlan, createPlan, downloadPlan, getPlan, listAudit } from '@/lib/api/plans';
-import { createToken } from '@/lib/api/tokens';
 import type { PlanRequestInput } from '@/lib/resets/plan/request';
-import { SHARED_TOKEN } from '@/tests/support/approvals';
 import { bearer, configuredToken } from '@/tests/support/auth';
 import { KafkaFixture, uniqueName } from '@/tests/support/kafka';
 import { configFile, startServer, type TestServer } from '@/tests/support/offsetscope';
@@ -30,7 +27,6 @@ beforeAll(async () => {
       named('open', {}),
       { name: 'staging', projectionStores: [{ name: 'none', url: 'sqlite:none.db' }] },
     ],
-    server: { operatorToken: SHARED_TOKEN },
     auth: {
       tokens: [
         tokenWith('ana', { role: 'operator' }),
@@ -40,7 +36,6 @@ beforeAll(async () => {
           { role: 'operator', clusters: ['open'], groups: ['team-*'] },
         ),
         tokenWith('vera', { role: 'viewer', clusters: ['staging'] }, { role: 'viewer', groups: ['team-*'] }),
-        configuredToken('ci', { role: 'admin' }),
       ],
     },
   });
@@ -51,7 +46,6 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([server?.stop(), kafka.close()]));
 
-const withToken = (token: string) => ({ baseUrl: server.url, headers: { authorization: `Bearer ${token}` } });
 const as = (name: string) => ({ baseUrl: server.url, headers: bearer(name) });
 const fails = (call: Promise<unknown>, code: string) => expect(call).rejects.toMatchObject({ code });
 
@@ -98,25 +92,4 @@ test('the audit of a renamed group does not name the new one to someone who may 
   expect(entries).toMatchObject([
     { kind: 'delete-group', status: 'applied', reason: `Renamed by plan ${id}` },
   ]);
-});
-
-test('a token may ask for approval only if its maker may', async () => {
-  const group = await seedGroup(kafka, topic, [30]);
-  const madeBy = async (maker: string) => {
-    const body = { name: uniqueName('made'), grants: [{ role: 'operator' as const }] };
-    return withToken((await callApi(createToken, { body }, withToken(maker))).token);
-  };
-  const propose = async (who: ReturnType<typeof withToken>) => {
-    const body: PlanRequestInput = { group, allTopics: true, to: { mode: 'latest' } };
-    const { id } = await callApi(createPlan, { cluster: 'prod', body }, who);
-    return callApi(askForApproval, { cluster: 'prod', id, body: {} }, who);
-  };
-  await fails(propose(await madeBy(SHARED_TOKEN)), 'not-a-person');
-
-  const heir = await madeBy('osc_ci');
-  const { id, approval } = await propose(heir);
-  expect(approval).toMatchObject({ status: 'requested' });
-  await fails(callApi(approvePlan, { cluster: 'prod', id, body: {} }, as('ci')), 'own-plan');
-  const hers = await propose(as('ana'));
-  await fails(callApi(approvePlan, { cluster: 'prod', id: hers.id, body: {} }, heir), 'not-a-person');
 });

@@ -6,7 +6,8 @@ import { returnPath } from '@/lib/api/sign-in';
 import { addressMatcher, clientAddress, networkOf } from '@/lib/auth/addresses';
 import { personFrom } from '@/lib/auth/oidc';
 import { isPassword } from '@/lib/auth/passwords';
-import { configuredTokens, personSession } from '@/lib/auth/sessions';
+import { holdersOf } from '@/lib/auth/people';
+import { configuredTokens, personSession, type Person } from '@/lib/auth/sessions';
 import { resolveConfig } from '@/lib/config/config';
 import { configuredToken, localUser } from '@/tests/support/auth';
 
@@ -92,7 +93,35 @@ test('one person is known by password, at the provider, after a new address ther
   expect(samePerson(as('ana@example.com', '17'), as('ana.b@example.com', '17'))).toBe(true);
   expect(samePerson(as('ana'), hers!)).toBe(true);
   expect(samePerson(as('ana', '17'), as('bo', '18'))).toBe(false);
-  expect(ci).toEqual(['token:ci']);
+  expect(ci).toEqual([]);
+});
+
+test('a token counts as its owner and its maker, also under aliases added since, or else as anyone', () => {
+  const { auth } = configWith({ users: [{ name: 'root', aliases: ['root@example.com'] }] });
+  expect(holdersOf(auth, 'ben', ['user:root@example.com', 'oidc:17'])).toEqual([
+    'user:ben',
+    'user:root',
+    'user:root@example.com',
+    'oidc:17',
+  ]);
+  expect(holdersOf(auth, undefined, ['user:root'])).toEqual([]);
+  expect(holdersOf(auth, 'ben', [])).toEqual([]);
+});
+
+test.each([
+  ['oidc', { oidc: { issuer: 'https://id.example', clientId: 'c' } }],
+  ['proxy', { proxy: { addresses: ['127.0.0.2'], userHeader: 'X-Forwarded-Email' } }],
+] as const)('where %s names people by address, a name without one could be anyone', (method, source) => {
+  const users = [localUser('ana'), localUser('ben', { aliases: ['ben@example.com'] })];
+  const clusters = [{ name: 'prod', bootstrapServers: ['a:1'], guards: { requireApproval: true } }];
+  const config = resolveConfig({ clusters, auth: { users, ...source } }, 'test');
+  const identities = (name: string, by: Person['method'] = 'password') =>
+    personSession(config, { method: by, name, teams: [] }).identities;
+  expect(identities('ana')).toEqual([]);
+  expect(holdersOf(config.auth, 'ana')).toEqual([]);
+  expect(identities('ben')).toEqual(['user:ben', 'user:ben@example.com']);
+  expect(identities('cy', method)).toEqual(['user:cy']);
+  expect(config.warnings).toEqual([expect.stringMatching(/^ana can neither ask/)]);
 });
 
 test("a provider's claims give a name and teams, however they are nested", () => {

@@ -188,13 +188,13 @@ describe('behind proxies', () => {
     expect(heir.expiresAt).toBe(made.expiresAt);
     expect(await sessionFrom('127.0.0.1', using(heir))).toMatchObject({
       user: 'heir (token)',
-      identities: ['user:boss'],
+      identities: [],
     });
 
     const { tokens } = await call(boss, 'GET');
     expect(tokens).toMatchObject([
-      { name: 'deploy', owner: 'boss', lastUsedAt: expect.any(String) },
-      { name: 'heir' },
+      { name: 'deploy', owner: null, createdBy: 'boss', lastUsedAt: expect.any(String) },
+      { name: 'heir', createdBy: 'deploy (token)' },
     ]);
     expect((await call(boss, 'DELETE', '/ci')).error.code).toBe('unknown-token');
     expect((await call({ authorization: `Bearer ${OPERATOR_TOKEN}` }, 'DELETE', '/ci')).error.code).toBe(
