@@ -2,9 +2,9 @@
 
 import type { ReactNode } from 'react';
 import { STATUS_LOOKS } from '@/components/reset/status-badge';
-import { readTime } from '@/components/reset/typed-values';
 import { Field, Input, Select } from '@/components/ui/field';
 import { PLAN_STATUSES } from '@/lib/resets/plan/plan';
+import { readTime } from '@/lib/text/instant';
 import { isoTime } from '@/lib/text/time';
 
 export const AUDITED_STATUSES = PLAN_STATUSES.filter((status) => status !== 'preview');

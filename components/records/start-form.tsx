@@ -3,11 +3,13 @@
 import { useState, type FormEvent, type ReactNode } from 'react';
 import { useCluster } from '@/components/query/cluster';
 import { GroupInput } from '@/components/reset/group-input';
-import { readOffset, readPartitions, readTime, type Reading } from '@/components/reset/typed-values';
+import { readOffset, readPartitions } from '@/components/reset/typed-values';
 import { Button } from '@/components/ui/button';
 import { CARD } from '@/components/ui/card';
 import { Checkbox, Field, Input, Select } from '@/components/ui/field';
 import { LIMITS } from '@/lib/limits';
+import { readTime } from '@/lib/text/instant';
+import type { Reading } from '@/lib/text/reading';
 import { isoTime } from '@/lib/text/time';
 import { formatCount } from '@/lib/text/words';
 import { startOf, type Start, type View } from './view';
@@ -41,9 +43,7 @@ function readStart(start: Start, typed: string): Reading<Partial<View>> {
     return time.problem === undefined ? { value: { ...NO_START, time: isoTime(time.value) } } : time;
   }
   const offset = readOffset(typed);
-  return offset === null
-    ? { problem: 'Expected a whole number, 0 or more.' }
-    : { value: { ...NO_START, offset: String(offset) } };
+  return offset.problem === undefined ? { value: { ...NO_START, offset: String(offset.value) } } : offset;
 }
 
 function readChosen(typed: string): Reading<number[]> {

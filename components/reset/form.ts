@@ -15,6 +15,10 @@ export const RESET_PARAMS = {
   only: list,
   mode: parseAsString.withDefault('earliest'),
   value: text,
+  /** In place of a long CSV in `value`: the id under which this tab keeps it. */
+  file: text,
+  /** In place of a CSV in `value`: the plan whose rows to use. */
+  plan: text,
   /** Of a time in `value` that names none. */
   zone: parseAsString.withDefault('UTC'),
   /** The cluster of the group in `value`, if it is another. */
@@ -69,7 +73,7 @@ function valueOf(to: Target): string | undefined {
       return String(to.by);
     case 'datetime':
     case 'history':
-      return typeof to.time === 'number' ? isoTime(to.time) : to.time;
+      return to.time === 0 ? isoTime(0) : String(to.time);
     case 'duration':
       return to.duration;
     case 'group':
@@ -80,7 +84,7 @@ function valueOf(to: Target): string | undefined {
 }
 
 /** The address that asks the same again. */
-export function paramsOf(request: PlanRequest): QueryParams {
+export function paramsOf(request: PlanRequest, planId: string): QueryParams {
   const { group, action, topics, to, overrides } = request;
   return {
     group,
@@ -91,6 +95,7 @@ export function paramsOf(request: PlanRequest): QueryParams {
     ],
     mode: to?.mode ?? action,
     value: to && valueOf(to),
+    plan: to?.mode === 'file' ? planId : undefined,
     ...(to?.mode === 'group' && { source: to.cluster, prefix: to.topicPrefix, rename: to.rename }),
     set: overrides.map((edit) => `${editKey(edit)}=${edit.offset}`),
     create: request.createGroup || undefined,

@@ -22,7 +22,7 @@ export interface Editing {
 /** At rest it shows what will be written, which differs from what was typed if that is outside the log. */
 export function OffsetInput({ change, editing }: { change: Change; editing: Editing }): ReactNode {
   const typed = editing.edits.get(editKey(change));
-  const invalid = typed !== undefined && readOffset(typed) === null;
+  const invalid = typed !== undefined && readOffset(typed).problem !== undefined;
   const planned = change.to === null ? '' : formatCount(change.to);
   const [typing, setTyping] = useState(false);
   const name = partitionName(change);

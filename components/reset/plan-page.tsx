@@ -72,7 +72,7 @@ function PlanView({ plan }: { plan: Plan }): ReactNode {
       {plan.canUndo && undoButton(id, 'Preview an undo')}
       {unwritten && undoes && undoButton(undoes, 'Preview again')}
       {unwritten && request && (
-        <ButtonLink page="/reset" params={paramsOf(request)}>
+        <ButtonLink page="/reset" params={paramsOf(request, id)}>
           Preview again
         </ButtonLink>
       )}

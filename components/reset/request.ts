@@ -1,7 +1,9 @@
 import type { PlanRequestInput, TopicScope } from '@/lib/resets/plan/request';
+import { readTime } from '@/lib/text/instant';
+import type { Reading } from '@/lib/text/reading';
 import { isoTime, parseDuration } from '@/lib/text/time';
 import { bringsItsScope, editsOf, ONLY_LABELS, splitAt, type ResetForm } from './form';
-import { readOffset, readPartitions, readTime, readWholeNumber, type Reading } from './typed-values';
+import { readOffset, readPartitions, readWholeNumber } from './typed-values';
 
 type Action = Pick<PlanRequestInput, 'action' | 'to'>;
 
@@ -28,13 +30,13 @@ function readAction({ mode, value, zone, source, prefix, rename }: ResetForm): R
       return { value: { to: { mode } } };
     case 'offset': {
       const offset = readOffset(value);
-      if (offset === null) return { problem: 'An offset is a whole number, 0 or more.' };
-      return { value: { to: { mode, offset: String(offset) } } };
+      if (offset.problem !== undefined) return offset;
+      return { value: { to: { mode, offset: String(offset.value) } } };
     }
     case 'shift': {
       const by = readWholeNumber(value);
-      if (by === null) return { problem: 'A shift is a whole number, negative to go back.' };
-      return { value: { to: { mode, by: String(by) } } };
+      if (by.problem !== undefined) return by;
+      return { value: { to: { mode, by: String(by.value) } } };
     }
     case 'datetime':
     case 'history': {
@@ -98,10 +100,12 @@ export function requestOf(form: ResetForm, groupTopics: readonly string[]): Form
   for (const [key, typed] of editsOf(form)) {
     const [topic, partition] = splitAt(key, ':');
     const offset = readOffset(typed);
-    if (offset === null || !/^\d{1,9}$/.test(partition)) {
-      problem ??= `${topic}-${partition} needs an offset: a whole number, 0 or more.`;
+    if (!/^\d{1,9}$/.test(partition)) {
+      problem ??= `This link sets “${key}”, which is not a partition.`;
+    } else if (offset.problem !== undefined) {
+      problem ??= `${topic}-${partition} needs an offset. ${offset.problem}`;
     } else {
-      overrides.push({ topic, partition: Number(partition), offset: String(offset) });
+      overrides.push({ topic, partition: Number(partition), offset: String(offset.value) });
     }
   }
   const request = {

@@ -1,7 +1,6 @@
 'use client';
 
-import { useQueryStates } from 'nuqs';
-import { useState, type ReactNode } from 'react';
+import type { ReactNode } from 'react';
 import { useCluster } from '@/components/query/cluster';
 import { useApiQuery } from '@/components/query/use-api';
 import { Checkbox } from '@/components/ui/field';
@@ -9,32 +8,22 @@ import { PageHeader } from '@/components/ui/headings';
 import { GroupLink } from '@/components/ui/links';
 import { Name } from '@/components/ui/name';
 import { Notice } from '@/components/ui/notice';
+import { Loading } from '@/components/ui/states';
 import { getGroup } from '@/lib/api/groups';
 import { refusalOf } from '@/lib/api/permissions';
 import { ChooseGroup } from './choose-group';
-import { RESET_PARAMS, type FormProps, type ResetForm } from './form';
+import type { ResetForm } from './form';
 import { ResetPreview } from './reset-preview';
 import { ScopePicker } from './scope-picker';
 import { TargetPicker } from './target-picker';
 import { TasksMenu } from './tasks-menu';
-
-/** Servers and chat tools cut long addresses. A longer file is shared by its plan's link. */
-const LONGEST_FILE_IN_ADDRESS = 2000;
+import { useResetForm, type ResetFormState } from './use-reset-form';
 
 export function ResetPage(): ReactNode {
-  const [address, setAddress] = useQueryStates(RESET_PARAMS);
-  const [longFile, setLongFile] = useState('');
-  const form = address.mode === 'file' && address.value === '' ? { ...address, value: longFile } : address;
-
-  function change(changed: Partial<ResetForm>): void {
-    const { mode = form.mode, value } = changed;
-    const isLong = mode === 'file' && value !== undefined && value.length > LONGEST_FILE_IN_ADDRESS;
-    if (value !== undefined) setLongFile(isLong ? value : '');
-    void setAddress(isLong ? { ...changed, value: '' } : changed);
-  }
-
-  if (form.group === '') return <ChooseGroup form={form} onChange={change} />;
-  return <Workbench key={form.group} form={form} onChange={change} />;
+  const state = useResetForm();
+  const { form, onChange } = state;
+  if (form.group === '') return <ChooseGroup form={form} onChange={onChange} />;
+  return <Workbench key={form.group} {...state} />;
 }
 
 function titleOf({ mode, create }: ResetForm): string {
@@ -44,7 +33,7 @@ function titleOf({ mode, create }: ResetForm): string {
   return mode === 'group' ? 'Copy a group' : 'Create a group';
 }
 
-function Workbench({ form, onChange }: FormProps): ReactNode {
+function Workbench({ form, onChange, loadingFile, fileProblem }: ResetFormState): ReactNode {
   const { name: cluster, source, session, readOnlyReason } = useCluster();
   const refusal = refusalOf(session, 'operate', cluster, form.group);
   const groupQuery = useApiQuery(getGroup, { cluster, query: { id: form.group } });
@@ -95,7 +84,9 @@ function Workbench({ form, onChange }: FormProps): ReactNode {
               onChange={(event) => onChange({ create: event.target.checked })}
             />
           )}
-          {groupQuery.isFetched && (
+          {fileProblem && <Notice tone="warning">{fileProblem}</Notice>}
+          {loadingFile && <Loading what="the plan’s rows" />}
+          {groupQuery.isFetched && !loadingFile && (
             <ResetPreview form={form} onChange={onChange} groupTopics={group?.topics ?? []} />
           )}
         </>

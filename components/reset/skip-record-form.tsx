@@ -31,8 +31,8 @@ export function SkipRecordForm({ group, partitions, onDone }: SkipRecordFormProp
   if (!row || row.committed === null || row.end === null) return null;
 
   const { committed, end } = row;
-  const offset = typed === null ? committed : readOffset(typed);
-  const valid = offset !== null && offset >= committed && offset < end;
+  const { value: offset, problem } = readOffset(typed ?? String(committed));
+  const valid = offset !== undefined && offset >= committed && offset < end;
 
   function preview(event: FormEvent): void {
     event.preventDefault();
@@ -62,7 +62,8 @@ export function SkipRecordForm({ group, partitions, onDone }: SkipRecordFormProp
         label="Offset of the bad record"
         hint={`The commit is ${formatCount(committed)}. Take the offset from the consumer’s log: it may be later.`}
         error={
-          !valid && `Expected a waiting offset, from ${formatCount(committed)} to ${formatCount(end - 1n)}.`
+          problem ??
+          (!valid && `Expected a waiting offset, from ${formatCount(committed)} to ${formatCount(end - 1n)}.`)
         }
       >
         <Input

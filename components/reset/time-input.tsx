@@ -2,9 +2,9 @@
 
 import type { ReactNode } from 'react';
 import { Field, Input, Select } from '@/components/ui/field';
+import { readTime } from '@/lib/text/instant';
 import { isoTime } from '@/lib/text/time';
 import type { FormProps } from './form';
-import { readTime } from './typed-values';
 
 /** Text and not a picker, so that a time can be pasted from a log. */
 export function TimeInput({ label, form, onChange }: FormProps & { label: string }): ReactNode {
@@ -21,7 +21,7 @@ export function TimeInput({ label, form, onChange }: FormProps & { label: string
     <>
       <Field
         label={label}
-        hint={instant ? `That is ${instant}.` : 'Such as 2026-03-04 09:12:00.'}
+        hint={instant ? `That is ${instant}.` : 'Such as 2026-03-04 09:12, or an epoch time.'}
         className="w-64"
       >
         <Input value={form.value} onChange={(event) => onChange({ value: event.target.value })} />

@@ -1,25 +1,39 @@
-import { DateTime } from 'luxon';
 import { LIMITS } from '@/lib/limits';
 import { MAX_OFFSET } from '@/lib/model/values';
+import type { Reading } from '@/lib/text/reading';
 import { formatCount } from '@/lib/text/words';
 
-/** Reads a number as the pages print it, with its digits grouped. Null for anything else. */
-export function readWholeNumber(typed: string): bigint | null {
-  const digits = typed.replace(/[\s,_]/g, '').replace('−', '-');
-  if (!/^[+-]?\d{1,19}$/.test(digits)) return null;
-  const number = BigInt(digits);
-  return number > MAX_OFFSET || number < -MAX_OFFSET ? null : number;
+const MOST_QUOTED = 40;
+const THOUSANDS = /^[1-9]\d{0,2}([\s,_'’])\d{3}(?:\1\d{3})*$/;
+
+/** Plain digits, or digits grouped in thousands as the pages print them. */
+export function readWholeNumber(typed: string): Reading<bigint> {
+  const text = typed.trim();
+  const unsigned = text.replace(/^[+−-]/, '');
+  const shown = `“${text.slice(0, MOST_QUOTED)}”`;
+  if (text === '') return { problem: 'Expected a whole number.' };
+  if (!/^\d+$/.test(unsigned) && !THOUSANDS.test(unsigned)) {
+    if (/^\d[\d\s,_'’]*$/.test(unsigned)) {
+      return { problem: `${shown} is not grouped in thousands. Write one whole number, as 1500 or 1,500.` };
+    }
+    return { problem: `${shown} is not a whole number. Write it as 1500 or 1,500.` };
+  }
+  const size = BigInt(unsigned.replace(/\D/g, ''));
+  if (size > MAX_OFFSET) return { problem: `${shown} is larger than Kafka allows.` };
+  return { value: /^[−-]/.test(text) ? -size : size };
 }
 
-export function readOffset(typed: string): bigint | null {
+/** Also for a count: a whole number, 0 or more. */
+export function readOffset(typed: string): Reading<bigint> {
   const number = readWholeNumber(typed);
-  return number !== null && number >= 0n ? number : null;
+  return (number.value ?? 0n) < 0n ? { problem: 'Expected a whole number, 0 or more.' } : number;
 }
-
-export type Reading<Value> = { value: Value; problem?: undefined } | { value?: undefined; problem: string };
 
 /** `0, 2, 5-7` */
 export function readPartitions(typed: string): Reading<number[]> {
+  const [grouped] = /\d{1,9},0\d\d\b/.exec(typed) ?? [];
+  if (grouped)
+    return { problem: `In “${grouped}” the comma separates two partitions. Write one as digits alone.` };
   const partitions = new Set<number>();
   let named = 0;
   for (const part of typed.match(/[^\s,;]+/g) ?? []) {
@@ -34,34 +48,4 @@ export function readPartitions(typed: string): Reading<number[]> {
     for (let partition = Number(first); partition <= Number(last); partition++) partitions.add(partition);
   }
   return { value: [...partitions] };
-}
-
-const WRITTEN_TIME =
-  /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)(:\d\d(?:[.,]\d{1,9})?)? ?(Z|UTC|[+-]\d\d(?::?\d\d)?)?)?$/;
-const EPOCH_MILLISECONDS = /^\d{13}$/;
-
-/** A time as logs and these pages print it. `zone` counts only where the text names none. */
-export function readTime(typed: string, zone: string): Reading<number> {
-  const text = typed.trim().toUpperCase();
-  if (EPOCH_MILLISECONDS.test(text)) return { value: Number(text) };
-  const [, date, clock, seconds = '', offset = ''] = WRITTEN_TIME.exec(text) ?? [];
-  if (date === undefined)
-    return { problem: 'Write the time as 2026-03-04 09:12:00, or in epoch milliseconds.' };
-
-  const time = DateTime.fromISO(`${date}T${clock ?? '00:00'}${seconds}${offset.replace('UTC', 'Z')}`, {
-    zone,
-    setZone: true,
-  });
-  if (!time.isValid) {
-    const unknownZone = time.invalidReason === 'unsupported zone';
-    return { problem: unknownZone ? `There is no time zone “${zone}”.` : 'There is no such date or time.' };
-  }
-  if (clock !== undefined && time.toFormat('HH:mm') !== clock) {
-    return { problem: `Clocks in ${zone} never showed ${clock} on that day.` };
-  }
-  const offsets = time.getPossibleOffsets().map((possible) => possible.toFormat('ZZ'));
-  if (offsets.length > 1) {
-    return { problem: `Clocks in ${zone} showed that time twice. Add ${offsets.join(' or ')}.` };
-  }
-  return { value: time.toMillis() };
 }

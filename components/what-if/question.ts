@@ -1,5 +1,6 @@
 import { parseAsString, parseAsStringLiteral, type inferParserType } from 'nuqs';
 import { splitTopics } from '@/components/profile/field-words';
+import { readOffset } from '@/components/reset/typed-values';
 import { questionSchema, SCENARIOS, type Question } from '@/lib/what-if/scenarios';
 
 const text = parseAsString.withDefault('');
@@ -23,10 +24,12 @@ export type QuestionErrors = Partial<Record<keyof Question, string>>;
 export function readQuestion(typed: TypedQuestion): { question?: Question; errors: QuestionErrors } {
   const { scenario, group, topics, pattern, records } = typed;
   const filled = Object.fromEntries(Object.entries(typed).filter(([, value]) => value.trim() !== ''));
+  const count = records.trim() === '' ? undefined : readOffset(records);
+  if (count?.problem !== undefined) return { errors: { records: count.problem } };
   const { data, error } = questionSchema.safeParse({
     ...filled,
     topic: splitTopics(topics),
-    records: records.replace(/,(?=\d{3}\b)/g, '').trim() || undefined,
+    records: count && Number(count.value),
   });
   const errors = Object.fromEntries(error?.issues.map(({ path, message }) => [path[0], message]) ?? []);
   const enough = group !== '' || (scenario === 'new-group' && `${topics}${pattern}`.trim() !== '');

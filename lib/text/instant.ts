@@ -1,31 +1,59 @@
 import { DateTime } from 'luxon';
 import { Failure } from '@/lib/errors';
+import type { Reading } from './reading';
 
 /** The pattern's work grows with the square of a run of spaces. */
 const LONGEST = 100;
-const YEAR_FIRST =
-  /^(\d{4})[-/](\d{2})[-/](\d{2})(?:(?:T|\s+)(\d{1,2}:.*?|\d{2}))?\s*(Z|UTC|GMT|[+-]\d{2}(?::?\d{2})?)?$/;
+const DATE = String.raw`(\d{4})[-/](\d\d?)[-/](\d\d?)`;
+const CLOCK = String.raw`(\d\d?(?=:)|\d\d)(?::(\d\d)(?::(\d\d)(?:[.,](\d{1,30}))?)?)?`;
+const OFFSET = String.raw`Z|UTC|GMT|[+-](?:0\d|1[0-8])(?::?[0-5]\d)?`;
+/** Java prints a zone's name last, in brackets. */
+const YEAR_FIRST = new RegExp(
+  String.raw`^${DATE}(?:(?:T|\s+)${CLOCK})?\s*(${OFFSET})?(?:\[([\w/+-]+)\])?$`,
+  'i',
+);
+const HOW_TO_WRITE =
+  'Write the time as 2026-03-04 09:12:00, with Z or +01:00 if you like, or in epoch seconds or milliseconds.';
 
-function fromCalendar(text: string): number {
-  const [, year, month, day, time = '00', zone = 'Z'] =
-    (text.length <= LONGEST && YEAR_FIRST.exec(text)) || [];
-  const iso = `${year}-${month}-${day}T${time.replace(/^\d:/, '0$&')}${zone.replace(/UTC|GMT/, 'Z')}`;
-  return DateTime.fromISO(iso, { zone: 'utc' }).toMillis();
+function fromCalendar(text: string, defaultZone: string): Reading<number> {
+  const parts = text.length <= LONGEST ? YEAR_FIRST.exec(text) : null;
+  if (!parts) return { problem: HOW_TO_WRITE };
+  const [year, month, day, hour, minute, second] = parts.slice(1, 7).map((part) => Number(part ?? 0));
+  const [fraction = '', offset, zoneName = defaultZone] = parts.slice(7);
+  // In 2026-03-04-09:00 the last part is more likely a time of day than a zone.
+  if (parts[4] === undefined && offset?.startsWith('-')) return { problem: HOW_TO_WRITE };
+
+  const millisecond = Number(fraction.padEnd(3, '0').slice(0, 3));
+  const written = { year, month, day, hour, minute, second, millisecond };
+  const zone = offset?.replace(/^[a-z]*/i, 'UTC').replace(/(\d\d)(\d\d)/, '$1:$2') ?? zoneName;
+  const [time, onTheClock] = [zone, 'UTC'].map((zone) => DateTime.fromObject(written, { zone }));
+  if (!onTheClock?.isValid) return { problem: 'There is no such date or time.' };
+  if (!time?.isValid) return { problem: `There is no time zone “${zone}”.` };
+  if (parts[4] !== undefined && time.toFormat('dd HH:mm') !== onTheClock.toFormat('dd HH:mm')) {
+    return { problem: `Clocks in ${zone} never showed ${onTheClock.toFormat('HH:mm')} on that day.` };
+  }
+  const offsets = time.getPossibleOffsets().map((possible) => possible.toFormat('ZZ'));
+  if (offsets.length > 1) {
+    return { problem: `Clocks in ${zone} showed that time twice. Add ${offsets.join(' or ')}.` };
+  }
+  // ListOffsets gives negative times other meanings, such as "latest".
+  return { value: Math.max(time.toMillis(), 0) };
 }
 
 /**
- * Epoch milliseconds from ISO 8601, or from an epoch time of 10 or 13 digits. Without a zone it is UTC,
- * as in kafka-consumer-groups. A date that does not start with its year is refused: 01/02 is ambiguous.
+ * Epoch milliseconds from a time as ISO 8601 and logs write it, or from an epoch time of 10 or 13 digits.
+ * `zone` counts only where the text names none. A date must start with its year: 01/02 is ambiguous.
  */
+export function readTime(typed: string | number, zone: string): Reading<number> {
+  const text = String(typed).trim();
+  if (typed === 0 || /^\d{13}$/.test(text)) return { value: Number(text) };
+  return /^\d{10}$/.test(text) ? { value: Number(text) * 1000 } : fromCalendar(text, zone);
+}
+
+/** For flags and the API, where a time without a zone is UTC, as in kafka-consumer-groups. */
 export function parseInstant(input: string | number): number {
-  const text = String(input).trim().toUpperCase();
-  const digits = typeof input === 'number' && input === 0 ? 13 : /^\d+$/.test(text) && text.length;
-  const time = digits === 10 ? Number(text) * 1000 : digits === 13 ? Number(text) : fromCalendar(text);
-  // ListOffsets gives negative times other meanings, such as "latest".
-  if (!Number.isNaN(time)) return Math.max(time, 0);
-  throw new Failure(
-    'bad-input',
-    'bad-time',
-    `${String(input).slice(0, LONGEST)} is not a time. Write it year first, as 2026-03-04T09:00:00.000, with Z or +01:00 if you like; without a zone it is UTC.`,
-  );
+  const { value, problem } = readTime(input, 'UTC');
+  if (problem === undefined) return value;
+  const message = `${String(input).slice(0, LONGEST)} is not a time. ${problem} Without a zone it is UTC.`;
+  throw new Failure('bad-input', 'bad-time', message);
 }

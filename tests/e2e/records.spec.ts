@@ -63,7 +63,7 @@ test('pages both ways, keeps its place in the address, and says what retention t
   await page.getByLabel('Start from').selectOption('An offset');
   await page.getByRole('textbox', { name: 'Offset' }).fill('three');
   await page.getByRole('button', { name: 'Show records' }).click();
-  await expect(page.getByText('Expected a whole number')).toBeVisible();
+  await expect(page.getByText('“three” is not a whole number')).toBeVisible();
   await page.getByRole('textbox', { name: 'Offset' }).fill('3');
   await page.getByRole('button', { name: 'Show records' }).click();
   await expect(page.getByText('12 offsets had been deleted')).toBeVisible();
