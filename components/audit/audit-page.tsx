@@ -54,8 +54,12 @@ export function AuditPage(): ReactNode {
         title="Offset changes"
         aside={
           <>
-            <DownloadLink href={apiUrl(downloadAuditCsv, { cluster, query })}>Export CSV</DownloadLink>
-            <DownloadLink href={apiUrl(downloadAuditJson, { cluster, query })}>Export JSON</DownloadLink>
+            <DownloadLink href={apiUrl(downloadAuditCsv, { cluster, query })}>
+              Export audit as CSV
+            </DownloadLink>
+            <DownloadLink href={apiUrl(downloadAuditJson, { cluster, query })}>
+              Export audit as JSON
+            </DownloadLink>
           </>
         }
       >

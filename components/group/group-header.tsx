@@ -17,6 +17,7 @@ import { getTimeline } from '@/lib/api/timeline';
 import { CLIENT_TRAITS } from '@/lib/model/clients';
 import type { GroupView } from '@/lib/monitor/views/group-view';
 import type { CommitStyle } from '@/lib/model/profile';
+import { ExportOffsets } from './export-offsets';
 import { kindOf, StateBadge } from './group-labels';
 
 /** Its menu and its forms bring two libraries that nothing else on the page needs. */
@@ -77,14 +78,22 @@ function Actions({ group }: { group: GroupView }): ReactNode {
       What if…
     </ButtonLink>
   );
-  if (source === 'file') return whatIf;
+  const exportOffsets = <ExportOffsets group={group.id} />;
+  if (source === 'file')
+    return (
+      <>
+        {whatIf}
+        {exportOffsets}
+      </>
+    );
   return (
     <>
-      <div className="flex max-sm:-ml-3 max-sm:w-full">
+      <div className="flex flex-wrap max-sm:-ml-3 max-sm:w-full">
         {whatIf}
         <ButtonLink page="/audit" params={params} variant="ghost">
           Audit
         </ButtonLink>
+        {exportOffsets}
         <a
           href={apiUrl(getTimeline, { cluster, query: { id: group.id } })}
           download

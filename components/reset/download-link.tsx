@@ -21,7 +21,7 @@ export function PlanDownload({ plan, offsets }: { plan: Plan; offsets: 'before' 
   if (plan.changes.every(({ from, to }) => (offsets === 'before' ? from : to) === null)) return null;
   return (
     <DownloadLink href={apiUrl(downloadPlan, { cluster: plan.cluster, id: plan.id, query: { offsets } })}>
-      {offsets === 'before' ? 'Download old offsets' : 'Download CSV'}
+      {offsets === 'before' ? 'Download old offsets' : 'Download target offsets'}
     </DownloadLink>
   );
 }

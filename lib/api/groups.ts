@@ -35,6 +35,17 @@ export const getGroup = {
   response: z.object({ scannedAt: instantSchema, group: groupViewSchema }),
 } as const satisfies Endpoint;
 
+export const downloadGroupOffsets = {
+  method: 'GET',
+  path: `${CLUSTER_PATH}/group/offsets.csv`,
+  summary: "A backup of a group's commits with their metadata, read afresh, for --from-file",
+  access: 'read',
+  group: 'query.id',
+  query: z.object({ id: z.string().min(1, 'Expected a group id') }),
+  response: z.string(),
+  produces: 'text/csv',
+} as const satisfies Endpoint;
+
 export const listFindings = {
   method: 'GET',
   path: `${CLUSTER_PATH}/findings`,

@@ -1,6 +1,8 @@
-import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vitest';
+import { apiUrl } from '@/lib/api/call';
+import { downloadGroupOffsets } from '@/lib/api/groups';
 import { KafkaFixture, uniqueName } from '../support/kafka';
-import { runCli, scratchFile } from '../support/offsetscope';
+import { runCli, scratchFile, startServer } from '../support/offsetscope';
 import { offsetsOf, seedGroup, seedTopic, writableConfig } from '../support/resets';
 
 const bootstrap = inject('bootstrap');
@@ -61,4 +63,18 @@ test('kafka-consumer-groups restores the offsets of a backup that holds metadata
   const file = scratchFile('backup.csv', backup);
   await kafka.tool('consumer-groups', '--reset-offsets', '--group', group, '--from-file', file, '--execute');
   expect(await offsetsOf(kafka, group)).toEqual([40, 70]);
+});
+
+test('a read-only server exports a running group', async () => {
+  const group = await seedGroup(kafka, topic, [40, 70]);
+  await kafka.startConsumer(group, [topic], { autoCommit: false });
+  const server = await startServer(['--bootstrap-server', bootstrap], { waitForScan: false });
+  onTestFinished(async () => void (await server.stop()));
+  const download = (id: string) =>
+    fetch(server.url + apiUrl(downloadGroupOffsets, { cluster: 'default', query: { id } }));
+
+  expect(await (await download(group)).text()).toBe(`${topic},0,40\n${topic},1,70\n`);
+  expect(await (await download(uniqueName('absent'))).json()).toMatchObject({
+    error: { code: 'group-not-found' },
+  });
 });

@@ -1,7 +1,7 @@
-import { afterAll, beforeAll, expect, inject, test } from 'vitest';
+import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vitest';
 import { KafkaFixture } from '../support/kafka';
 import { startSecuredKafka, type SecuredKafka } from '../support/kafka-secured';
-import { cliJson, configFile, runCli, scratchDir } from '../support/offsetscope';
+import { cliJson, configFile, runCli, scratchDir, startServer } from '../support/offsetscope';
 import { codes, MINUTE, offsetsOf, seedGroup, seedTopic, T0, writableConfig } from '../support/resets';
 
 const bootstrap = inject('bootstrap');
@@ -66,6 +66,25 @@ test('an ACL that denies one topic gives a partial result, which undo repairs wi
     [`${open}-1`]: -1n,
     [`${denied}-0`]: 7n,
   });
+});
+
+test('an export is refused when an ACL hides a topic that the members read', async () => {
+  const kafka = secured.fixture;
+  const [open, hidden] = [await seedTopic(kafka), await seedTopic(kafka)];
+  const group = await seedGroup(kafka, open, [50]);
+  await seedGroup(kafka, hidden, [7], group);
+  await secured.allow('alice', { group }, 'DESCRIBE');
+  await secured.allow('alice', { topic: open }, 'DESCRIBE');
+  const consumer = await kafka.startConsumer(group, [open, hidden], { autoCommit: false });
+  const config = configFile({ clusters: [{ name: 'default', ...secured.connectionOf('alice') }] });
+  const server = await startServer(['--config', config]);
+  onTestFinished(async () => void (await Promise.all([server.stop(), consumer.stop()])));
+
+  const response = await fetch(`${server.url}/api/v1/clusters/default/group/offsets.csv?id=${group}`);
+  expect([response.status, await response.text()]).toEqual([
+    403,
+    expect.stringContaining(`commits on ${hidden}`),
+  ]);
 });
 
 test('a group is copied from another cluster by record time', async () => {

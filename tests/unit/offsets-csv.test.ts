@@ -4,6 +4,8 @@ import { parseInstant } from '@/lib/text/instant';
 import { decodeText } from '@/lib/text/decode';
 import { formatOffsetsCsv, formatSingleGroupCsv } from '@/lib/resets/csv/format';
 import { nearlyFor, parseOffsetsFile, rowsFor } from '@/lib/resets/csv/offsets-csv';
+import { backupOf } from '@/lib/resets/csv/backup';
+import { aGroup, aSnapshot } from '../support/snapshots';
 
 const read = (text: string, group = 'billing') =>
   rowsFor(parseOffsetsFile(text), group).map(({ topic, partition, offset }) => ({
@@ -176,6 +178,28 @@ test.each(['utf8', 'utf16le', 'utf16be'])('a file in %s with a byte order mark i
   const bytes = Buffer.from('\uFEFFzählung,orders,0,1\r\n', encoding === 'utf8' ? 'utf8' : 'utf16le');
   const text = decodeText(encoding === 'utf16be' ? bytes.swap16() : bytes);
   expect(read(text, 'zählung')).toEqual([{ topic: 'orders', partition: 0, offset: 1n }]);
+});
+
+describe("a group's backup", () => {
+  const problem = { code: 'timed-out', message: 'No answer.' } as const;
+  const backup = (rest = {}, problems: (typeof problem)[] = [], id = 'billing') =>
+    backupOf(
+      aSnapshot([], [aGroup('billing', { orders: [5, null, 9], audit: [0] }, rest)], { problems }),
+      id,
+    );
+
+  test('holds the commits, in order, and nothing for a partition without one', () => {
+    expect(backup()).toBe('audit,0,0\norders,0,5\norders,2,9\n');
+  });
+
+  test('is refused unless every commit was read', () => {
+    const unreadCommits = [{ topic: 'orders', partition: 1, problem }];
+    expect(() => backup({ unreadCommits })).toThrow('Cannot read the commits on orders-1. No answer.');
+    expect(() => backup({ problem })).toThrow('Cannot read the commits of billing');
+    expect(() => backup({}, [problem], 'other')).toThrow('Cannot read the commits of other');
+    expect(() => backup({}, [], 'other')).toThrow('does not exist');
+    expect(() => backup({ commits: [] })).toThrow('no commit to export');
+  });
 });
 
 describe('a time', () => {

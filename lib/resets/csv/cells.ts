@@ -1,7 +1,7 @@
 import { printable } from '@/lib/text/escapes';
 
 /*
- * kafka-consumer-groups takes no header, comment or fifth column, but it passes over the rows of other
+ * kafka-consumer-groups takes no header and no further column, but it passes over the rows of other
  * groups. So a commit's metadata is a row of its own, with this in place of the group.
  */
 const METADATA = 'offsetscope-metadata:';

@@ -1,8 +1,10 @@
-import { getGroup, listGroups } from '@/lib/api/groups';
+import { downloadGroupOffsets, getGroup, listGroups } from '@/lib/api/groups';
 import { selectGroups } from '@/lib/monitor/views/group-list';
 import { viewGroup } from '@/lib/monitor/views/group-view';
+import { backupOf } from '@/lib/resets/csv/backup';
 import { isoTime } from '@/lib/text/time';
 import { pageOf } from '../paging';
+import { downloadResponse } from '../responses';
 import { route } from '../route';
 
 export const groupRoutes = [
@@ -16,5 +18,10 @@ export const groupRoutes = [
   route(getGroup, async ({ cluster, query }) => {
     const assessment = await cluster.collector.current();
     return { scannedAt: isoTime(assessment.snapshot.scannedAt), group: viewGroup(assessment, query.id) };
+  }),
+
+  route(downloadGroupOffsets, async ({ cluster, query: { id } }) => {
+    const { snapshot } = await cluster.reader.read([id]);
+    return downloadResponse(backupOf(snapshot, id), 'text/csv', `${id.slice(0, 100)}-offsets.csv`);
   }),
 ];

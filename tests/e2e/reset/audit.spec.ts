@@ -35,9 +35,9 @@ test('the audit filters by group, person and time, and exports what it shows', a
 
   await page.getByLabel('Group', { exact: true }).fill(`${team}-A`);
   await expect(entries).toHaveCount(1);
-  const [, ...rows]: string[][] = parse(await exported('Export CSV'), { bom: true });
+  const [, ...rows]: string[][] = parse(await exported('Export audit as CSV'), { bom: true });
   expect(rows).toEqual([expect.arrayContaining([`${team}-a`, '40', '100', "'=1+1"])]);
-  expect(JSON.parse(await exported('Export JSON')).entries).toMatchObject([
+  expect(JSON.parse(await exported('Export audit as JSON')).entries).toMatchObject([
     { group: `${team}-a`, changes: [{ from: '40', to: '100' }] },
   ]);
 

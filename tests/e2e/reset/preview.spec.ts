@@ -37,7 +37,7 @@ test('edited partitions are clamped, shared by the link, downloaded and applied'
   await expect(total(page, 'Skips')).toHaveText('15');
 
   const download = page.waitForEvent('download');
-  await page.getByRole('link', { name: 'Download CSV' }).click();
+  await page.getByRole('link', { name: 'Download target offsets' }).click();
   const csv = await text(await (await download).createReadStream());
   expect(csv.trim().split(/\r?\n/)).toEqual([`${topic},0,30`, `${topic},1,55`, `${topic},2,30`]);
 

@@ -79,7 +79,7 @@ test('behind deploy/nginx.conf with TLS: sign-in, a reset, a download, redirects
   await page.goto(`${site}/audit/?group=${group}`);
   await expect(page).toHaveURL(`${site}/audit?group=${group}`);
   const download = page.waitForEvent('download');
-  await page.getByRole('link', { name: 'Export CSV' }).click();
+  await page.getByRole('link', { name: 'Export audit as CSV' }).click();
   expect((await download).suggestedFilename()).toBe('audit-main.csv');
   expect(await text(await (await download).createReadStream())).toContain(group);
 

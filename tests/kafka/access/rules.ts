@@ -64,6 +64,7 @@ export const RULES: Record<string, Rule | Rule[]> = {
   [`GET ${C}/doctor`]: { needs: 'viewer', on: 'every group' },
 
   [`GET ${C}/group`]: { needs: 'viewer', on: 'group', query: byId, lists: true },
+  [`GET ${C}/group/offsets.csv`]: { needs: 'viewer', on: 'group', query: byId },
   [`GET ${C}/timeline`]: { needs: 'viewer', on: 'group', query: byId, lists: true },
   [`GET ${C}/history`]: [
     { needs: 'viewer', on: 'group', query: byGroup, lists: true },
