@@ -3,17 +3,19 @@ import { Badge } from '@/components/ui/badge';
 import { Count } from '@/components/ui/count';
 import { numberWidth } from '@/components/ui/table-columns';
 import type { Tone } from '@/components/ui/tone';
-import type { GroupSummary } from '@/lib/monitor/assessment';
 import type { Position } from '@/lib/model/position';
 import type { Policy } from '@/lib/model/profile';
 import { REBALANCING } from '@/lib/model/snapshot';
+import { SOURCE_KINDS } from '@/lib/sources/kinds';
 import { counted, formatCount } from '@/lib/text/words';
 
 const STATE_TONES: Record<string, Tone> = {
   Stable: 'good',
   Empty: 'neutral',
   Dead: 'neutral',
-  Projection: 'neutral',
+  ...Object.fromEntries(
+    SOURCE_KINDS.flatMap(({ calmStates = [] }) => calmStates.map((state) => [state, 'neutral'])),
+  ),
 };
 
 export function StateBadge({ state, members }: { state: string; members: number }): ReactNode {
@@ -26,18 +28,6 @@ export function StateBadge({ state, members }: { state: string; members: number 
       {members > 0 && ` · ${formatCount(members)}`}
     </Badge>
   );
-}
-
-/** What sort of group this is, in a few words; null when it could not be read. */
-export function kindOf({ type, protocolType, state }: GroupSummary): string | null {
-  if (type === null) return null;
-  if (type === 'projection') return 'offsets in SQL';
-  if (type === 'share') return 'share group';
-  if (type === 'streams') return 'Streams protocol';
-  if (type === 'consumer') return 'KIP-848 protocol';
-  if (protocolType === 'consumer') return 'classic protocol';
-  if (protocolType === '') return state === 'Unknown' ? null : 'commits without joining';
-  return protocolType === 'connect' ? 'Kafka Connect workers' : `not a consumer (${protocolType})`;
 }
 
 /** Brokers write a member's address as Java prints it, after a slash. */

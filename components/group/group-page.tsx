@@ -3,13 +3,12 @@
 import { memo, useDeferredValue, type ReactNode } from 'react';
 import { GroupHistory } from '@/components/charts/group-history';
 import { ClockStats } from '@/components/clocks/clock-stats';
-import { Projection } from '@/components/projections/projection';
 import { useCluster } from '@/components/query/cluster';
 import { hasStatus, QueryView } from '@/components/query/query-view';
+import { pagesOf } from '@/components/sources/registry';
 import { FindingList } from '@/components/triage/finding-list';
 import { ButtonLink } from '@/components/ui/links';
 import { Name } from '@/components/ui/name';
-import { Notice } from '@/components/ui/notice';
 import { Empty, PagePanel } from '@/components/ui/states';
 import type { GroupView } from '@/lib/monitor/views/group-view';
 import { Forecasts } from './forecasts';
@@ -70,15 +69,12 @@ function LatestGroup({ group }: { group: GroupView }): ReactNode {
 
 const Group = memo(function Group({ group }: { group: GroupView }): ReactNode {
   const { source } = useCluster();
+  const { WithoutCommits, Details } = pagesOf(group);
   return (
     <>
       <GroupHeader group={group} />
       {group.findings.length > 0 && <FindingList findings={group.findings} ownPage />}
-      {group.keepsCommits ? (
-        <GroupStats group={group} />
-      ) : (
-        !group.projection && <WithoutCommits group={group} />
-      )}
+      {group.keepsCommits ? <GroupStats group={group} /> : WithoutCommits && <WithoutCommits group={group} />}
       {group.keepsCommits && <ClockStats group={group} />}
       <Forecasts group={group} actions={source === 'live'} />
       {group.keepsCommits && !group.problem && group.partitions.length === 0 && (
@@ -87,23 +83,9 @@ const Group = memo(function Group({ group }: { group: GroupView }): ReactNode {
           it reads in its profile to see what it will do when it starts.
         </Empty>
       )}
-      {group.projection && <Projection group={group} projection={group.projection} />}
+      {Details && <Details group={group} />}
       {group.keepsCommits && <GroupHistory group={group} />}
       {group.members.length > 0 && <Members group={group} />}
     </>
   );
 });
-
-function WithoutCommits({ group }: { group: GroupView }): ReactNode {
-  return group.type === 'share' ? (
-    <Notice title="This is a share group">
-      Its members acknowledge records one by one and commit no offsets, so positions, reset policies and
-      resets do not apply here. Kafka’s <code>kafka-share-groups</code> shows and moves its progress.
-    </Notice>
-  ) : (
-    <Notice title="This group is not a consumer">
-      It uses Kafka’s group membership with the protocol <Name>{group.protocolType}</Name>, and commits no
-      offsets.
-    </Notice>
-  );
-}

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { LagSparkline } from '@/components/charts/sparkline';
 import { clockColumns } from '@/components/clocks/clock-columns';
-import { kindOf, Lost, PolicyName, StateBadge, lagWidth } from '@/components/group/group-labels';
+import { Lost, PolicyName, StateBadge, lagWidth } from '@/components/group/group-labels';
 import { Badge } from '@/components/ui/badge';
 import { Count } from '@/components/ui/count';
 import type { Column } from '@/components/ui/data-table';
@@ -9,6 +9,7 @@ import { GroupLink } from '@/components/ui/links';
 import { numberWidth } from '@/components/ui/table-columns';
 import { SEVERITY_TONE } from '@/components/ui/tone';
 import type { GroupSummary } from '@/lib/monitor/assessment';
+import { kindOf } from '@/lib/sources/kinds';
 import { listed } from '@/lib/text/words';
 
 function WorstFinding({ group: { findings } }: { group: GroupSummary }): ReactNode {
@@ -65,7 +66,7 @@ export function groupColumns(groups: readonly GroupSummary[], withHistory: boole
         group.keepsCommits ? (
           <PolicyName policy={group.policy} />
         ) : (
-          <span className="text-xs text-muted">{kindOf(group)}</span>
+          <span className="text-xs text-muted">{kindOf(group).label(group)}</span>
         ),
     },
     {

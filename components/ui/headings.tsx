@@ -27,7 +27,7 @@ export function PageHeader({ title, parent, children, actions }: PageHeaderProps
           {children}
         </div>
       </div>
-      {actions && <div className="flex flex-wrap gap-2">{actions}</div>}
+      {actions && <div className="flex flex-wrap gap-2 empty:hidden">{actions}</div>}
     </div>
   );
 }

@@ -1,9 +1,9 @@
 import { describeClocks } from '@/lib/monitor/findings/over-time/words';
 import type { Forecast } from '@/lib/model/forecast';
 import type { GroupView, PartitionView } from '@/lib/monitor/views/group-view';
-import { counted, formatCount } from '@/lib/text/words';
+import { kindOf } from '@/lib/sources/kinds';
+import { formatCount } from '@/lib/text/words';
 import { table, type Cell } from './output';
-import { projectionTable } from './projection-text';
 
 const HEADER = ['TOPIC', 'PARTITION', 'POSITION', 'COMMITTED', 'LOG-START', 'END', 'LAG', 'LOST'];
 
@@ -44,30 +44,13 @@ function rowCells(row: PartitionView, outlooks: GroupView['outlooks']): Cell[] {
   return cells;
 }
 
-function headline({
-  id,
-  state,
-  type,
-  protocolType,
-  keepsCommits,
-  members,
-  lag,
-  lost,
-  partial,
-  projection,
-}: GroupView): string {
-  const kind = keepsCommits || protocolType === type ? type : `${type} (${protocolType})`;
+function headline(group: GroupView): string {
+  const { id, lag, lost, partial } = group;
   const totals = [
     lag === null ? 'lag unknown' : `lag ${formatCount(lag)}${partial ? ' (partial)' : ''}`,
     ...(lost ? [`lost up to ${formatCount(lost)}`] : []),
   ];
-  if (projection) return `Group ${id}: ${[...new Set([state, 'Projection']), ...totals].join(', ')}`;
-  const facts = [
-    state,
-    kind,
-    counted(members.length, 'member'),
-    ...(keepsCommits ? totals : ['keeps no commits']),
-  ];
+  const facts = kindOf(group).headline(group, totals);
   return `Group ${id}: ${facts.filter(Boolean).join(', ')}`;
 }
 
@@ -75,9 +58,10 @@ function headline({
 export function groupText(group: GroupView): string[] {
   const { partitions, outlooks, notes, findings } = group;
   const rows = partitions.map((row) => rowCells(row, outlooks));
+  const own = kindOf(group).table?.(group);
   const sections = [
     [headline(group)],
-    group.projection ? projectionTable(group.projection) : [],
+    own ? table(own.header, own.rows) : [],
     rows.length > 0 ? table([...HEADER, ...outlooks.map(({ key }) => key.toUpperCase())], rows) : [],
     [
       ...outlooks.map(

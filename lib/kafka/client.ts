@@ -1,6 +1,6 @@
 import type { TopicPartition } from '@/lib/model/snapshot';
 import { zip } from './batches';
-import type { ClusterClient, ConnectionSettings, PartitionResult } from './cluster-client';
+import type { ConnectionSettings, KafkaClient, PartitionResult } from './cluster-client';
 import { readCommittedRecords } from './committed-records';
 import { Fault } from './faults';
 import { Leaders } from './leaders';
@@ -24,14 +24,14 @@ function toResults<Value>(
 }
 
 /** Connects on first use, and again whenever a connection is lost. Throws a `bad-input` Failure for bad settings. */
-export function createClusterClient(settings: ConnectionSettings): ClusterClient {
+export function createKafkaClient(settings: ConnectionSettings): KafkaClient {
   const pool = new Pool(settings);
   const scanner = new Scanner();
   const begin = (): Operation => new Operation(pool);
   const leaders = (): Leaders => new Leaders(begin(), scanner.recentLeaders);
 
   return {
-    scan: (scope = {}) => scanner.scan(begin(), scope),
+    beginScan: (whole) => scanner.begin(begin(), whole),
     offsetsForTimes: async (lookups, isolation = 'read_uncommitted') =>
       toResults(lookups, await readOffsetsForTimes(leaders(), lookups, isolation)),
     recordTimes: async (lookups, budget) =>

@@ -1,4 +1,5 @@
 import type { Problem, Snapshot, TopicPartition } from '@/lib/model/snapshot';
+import type { BrokerScan } from './scan';
 import type { TopicReader } from './topic-reader';
 
 export const PASSWORD_MECHANISMS = ['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512'] as const;
@@ -104,9 +105,7 @@ export interface WriteResult extends TopicPartition {
  * A method throws an `unreachable` Failure only when it has no answer at all; for a write, that
  * means the outcome is not known and has to be read back.
  */
-export interface ClusterClient {
-  /** Reads commits first and logs second, so that a live group never seems to be beyond the end. */
-  scan(scope?: ScanScope): Promise<Snapshot>;
+export interface BrokerCalls {
   /** The first record at or after each time, or null when there is none. */
   offsetsForTimes(
     lookups: readonly (TopicPartition & { time: number })[],
@@ -132,4 +131,15 @@ export interface ClusterClient {
   deleteOffsets(group: string, partitions: readonly TopicPartition[]): Promise<WriteResult[]>;
   deleteGroup(group: string): Promise<Rejection | null>;
   close(): Promise<void>;
+}
+
+export interface KafkaClient extends BrokerCalls {
+  /** `whole` is false for a scan of named groups. */
+  beginScan(whole: boolean): Promise<BrokerScan>;
+}
+
+/** A cluster's brokers together with its sources of offsets. */
+export interface ClusterClient extends BrokerCalls {
+  /** Reads commits first and logs second, so that a live group never seems to be beyond the end. */
+  scan(scope?: ScanScope): Promise<Snapshot>;
 }

@@ -1,9 +1,9 @@
 import {
   GROUP_TYPES,
   type BrokerState,
-  type GroupState,
   type GroupType,
   type Problem,
+  type ReportedGroup,
 } from '@/lib/model/snapshot';
 import { pace } from '@/lib/pace';
 import { zip } from './batches';
@@ -17,6 +17,8 @@ import { ListGroups } from './protocol/group-apis';
 import type { FetchedCommits } from './protocol/fetched-commits';
 import type { EarlierCommits } from './protocol/offset-apis';
 import { route } from './routing';
+
+export type KafkaGroup = ReportedGroup & { type: GroupType };
 
 /** What is known of a group before it is read. */
 export interface GroupLead {
@@ -74,7 +76,7 @@ function assumed({ type, protocolType }: GroupLead, state: string): Membership {
   return { state, type, protocolType, assignor: null, members: [] };
 }
 
-function unreadGroup(lead: GroupLead, { problem }: Fault): GroupState {
+function unreadGroup(lead: GroupLead, { problem }: Fault): KafkaGroup {
   const coordinator = lead.listed?.coordinator.id ?? null;
   return {
     id: lead.id,
@@ -90,8 +92,8 @@ function toGroup(
   coordinator: number,
   { state, type, protocolType, assignor, members }: Membership,
   { commits, failed }: FetchedCommits,
-): GroupState {
-  const group: GroupState = {
+): KafkaGroup {
+  const group: KafkaGroup = {
     id,
     state,
     type,
@@ -114,7 +116,7 @@ async function readFromCoordinator(
   coordinator: number,
   leads: readonly GroupLead[],
   earlier?: EarlierCommits,
-): Promise<(GroupState | null | Fault)[]> {
+): Promise<(KafkaGroup | null | Fault)[]> {
   const isEmpty = ({ listed }: GroupLead): boolean => listed?.state === 'Empty' && listed.knownType;
   const [memberships, commits] = await Promise.all([
     readMembers(
@@ -144,8 +146,8 @@ export async function readGroups(
   operation: Operation,
   leads: readonly GroupLead[],
   earlier?: EarlierCommits,
-): Promise<Map<string, GroupState>> {
-  const answers = await route<GroupLead, GroupState | null>(operation, leads, {
+): Promise<Map<string, KafkaGroup>> {
+  const answers = await route<GroupLead, KafkaGroup | null>(operation, leads, {
     locate: async (pending, retry) => {
       const ids = pending.filter((lead) => retry || lead.listed === null).map(({ id }) => id);
       const found = new Map(zip(ids, await findCoordinators(operation, ids)));
@@ -157,7 +159,7 @@ export async function readGroups(
       ),
   });
   await pace();
-  const groups = new Map<string, GroupState>();
+  const groups = new Map<string, KafkaGroup>();
   for (const [lead, answer] of zip(leads, answers)) {
     if (answer !== null) groups.set(lead.id, answer instanceof Fault ? unreadGroup(lead, answer) : answer);
   }

@@ -15,7 +15,9 @@ import {
 
 const GROUPS_PER_REQUEST = 1000;
 
-export type Membership = Pick<GroupState, 'state' | 'type' | 'protocolType' | 'assignor' | 'members'>;
+export type Membership = Pick<GroupState, 'state' | 'protocolType' | 'assignor' | 'members'> & {
+  type: GroupType;
+};
 
 /** Null means that there is no group of that type by that id. */
 type Describer = (connection: Connection, ids: readonly string[]) => Promise<(Membership | null | Fault)[]>;

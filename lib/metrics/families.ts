@@ -6,7 +6,7 @@ import { acrossClusters, type Family, type Sample } from './exposition';
 import { KAFKA_EXPORTER } from './kafka-exporter';
 import { LAG_EXPORTER } from './lag-exporter';
 import { COLLECTOR_GAUGES, GROUP_GAUGES, POLL_TIME, type CollectorState } from './own';
-import { PROJECTION_GAUGES } from './projections';
+import { SOURCE_GAUGES } from './sources';
 
 const GRACE_MS = 30_000;
 
@@ -30,7 +30,7 @@ export async function metricFamilies(runtime: Runtime, now: number): Promise<Fam
     ...acrossClusters(COLLECTOR_GAUGES, collectors),
     await undeliveredAlerts(runtime),
     ...acrossClusters(GROUP_GAUGES, scans),
-    ...acrossClusters(PROJECTION_GAUGES, scans),
+    ...acrossClusters(SOURCE_GAUGES, scans),
     ...acrossClusters(kafkaExporter ? KAFKA_EXPORTER : [], scans),
     ...acrossClusters(kafkaLagExporter ? LAG_EXPORTER : [], scans),
     ...acrossClusters(kafkaLagExporter ? [POLL_TIME] : [], collectors),

@@ -17,9 +17,9 @@ export function* perPartition(
   }
 }
 
-/** No other exporter knows projections. */
+/** Other exporters know only the commits that Kafka holds. */
 export function kafkaGroups({ snapshot }: Assessment): GroupState[] {
-  return [...snapshot.groups.values()].filter(({ projection }) => !projection);
+  return [...snapshot.groups.values()].filter(({ traits }) => traits.inKafka);
 }
 
 /** Each group that could be read, with its rows. Declared topics are left out: no other exporter knows them. */

@@ -31,7 +31,7 @@ export interface Tally {
   hasLost: boolean;
   /** A reset to latest lands short of the end. */
   beforeOpenTransaction: boolean;
-  /** A projection without any row, which goes to the log start under every policy. */
+  /** The consumer goes to the log start under every policy. */
   seeksToStart: boolean;
 }
 

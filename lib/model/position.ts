@@ -1,5 +1,6 @@
-import type { Fallback } from '@/lib/sources/projections/as-group';
-import type { Commit, PartitionLog, Problem, TopicPartition } from './snapshot';
+import { counted, listed } from '@/lib/text/words';
+import { partitionName, type Commit, type PartitionLog, type Problem, type TopicPartition } from './snapshot';
+import type { Fallback } from './traits';
 import { plus } from './values';
 
 export const POSITIONS = ['in-range', 'never-committed', 'below-start', 'beyond-end', 'unknown'] as const;
@@ -21,7 +22,7 @@ export interface PartitionRow extends TopicPartition, Placement {
   problem: Problem | null;
   /** The live group has commits on this topic but no longer reads it. */
   leftover: boolean;
-  /** Where a projection starts here without a row, when its policy does not decide. */
+  /** Where the consumer starts here without a commit, when its policy does not decide. */
   fallback?: Fallback;
 }
 
@@ -43,6 +44,20 @@ export function place(committed: bigint | null, { logStart, end, problem }: Part
 /** The offsets that a partition holds now, whoever has read them. */
 export function retained({ logStart, end }: PartitionLog): bigint | null {
   return logStart === null || end === null ? null : end - logStart;
+}
+
+export function topicsOf(rows: readonly PartitionRow[]): string[] {
+  const topics = new Set<string>();
+  let last: string | undefined;
+  for (const { topic } of rows) if (topic !== last) topics.add((last = topic));
+  return [...topics];
+}
+
+/** `orders-3`, or `2 partitions of orders and refunds` */
+export function namePartitions(rows: readonly PartitionRow[]): string {
+  const [first] = rows;
+  if (first && rows.length === 1) return partitionName(first);
+  return `${counted(rows.length, 'partition')} of ${listed(topicsOf(rows))}`;
 }
 
 export interface Totals {

@@ -1,7 +1,6 @@
 import { append } from '@/lib/collections';
 import { compare } from '@/lib/text/words';
 import { place, UNKNOWN_PLACEMENT, type PartitionRow } from './position';
-import { fallbackOf } from '@/lib/sources/projections/as-group';
 import {
   partitionName,
   type Commit,
@@ -11,14 +10,12 @@ import {
   type Snapshot,
   type TopicState,
 } from './snapshot';
+import { CONSUMER_GROUP_TRAITS, fallbackOf } from './traits';
 
 const NOT_IN_METADATA: Problem = { code: 'not-found', message: 'The cluster does not list this partition.' };
 
-/** Share groups and journal projections keep their progress elsewhere, and groups such as Connect's workers have none. */
-export function keepsCommits({ type, protocolType, commits, projection }: GroupState): boolean {
-  if (projection) return projection.source === 'kafka' || projection.topics.length > 0;
-  if (type === 'share') return false;
-  return type !== 'classic' || protocolType === 'consumer' || protocolType === '' || commits.length > 0;
+export function keepsCommits({ traits }: GroupState): boolean {
+  return traits.positions === 'commits';
 }
 
 /** The topics that the members hold or subscribe to. */
@@ -59,7 +56,7 @@ export function partitionRows(
   if (!keepsCommits(group)) return [];
   const read = liveTopics(group);
   for (const topic of declaredTopics) read.add(topic);
-  for (const topic of group.projection?.topics ?? []) read.add(topic);
+  for (const topic of group.traits.topics) read.add(topic);
   const { unreadCommits } = group;
   const unread =
     unreadCommits && new Map(unreadCommits.map((commit) => [partitionName(commit), commit.problem]));
@@ -75,7 +72,8 @@ export function partitionRows(
       const { position, lag, lost } = commitProblem ? UNKNOWN_PLACEMENT : place(commit?.offset ?? null, log);
       const problem = commitProblem ?? log.problem;
       const row: PartitionRow = { topic, partition, position, lag, lost, commit, log, problem, leftover };
-      if (group.projection && !commit) row.fallback = fallbackOf(group, row);
+      const fallback = commit ? undefined : fallbackOf(group.traits, row);
+      if (fallback !== undefined) row.fallback = fallback;
       rows.push(row);
     }
   }
@@ -140,5 +138,6 @@ export function absentGroup(id: string): GroupState {
     members: [],
     commits: [],
     problem: null,
+    traits: CONSUMER_GROUP_TRAITS,
   };
 }

@@ -1,5 +1,6 @@
+import type { CountedPosition } from './counted-position';
 import type { PasteNotes } from './paste-notes';
-import type { ProjectionState } from '@/lib/sources/projections/state';
+import type { ConsumerTraits } from './traits';
 
 /**
  * What one scan saw, with no judgement in it. Kafka's sentinels never get this far:
@@ -102,9 +103,6 @@ export interface PartitionLog {
 export const GROUP_TYPES = ['classic', 'consumer', 'streams', 'share'] as const;
 export type GroupType = (typeof GROUP_TYPES)[number];
 
-/** Kafka's types, and ours for offsets that are kept in SQL. */
-export const ALL_GROUP_TYPES = [...GROUP_TYPES, 'projection'] as const;
-
 /** The states of a rebalance, in the classic protocol and in KIP-848. */
 export const REBALANCING: ReadonlySet<string> = new Set([
   'PreparingRebalance',
@@ -113,12 +111,17 @@ export const REBALANCING: ReadonlySet<string> = new Set([
   'Reconciling',
 ]);
 
-export interface GroupState {
+/** A source declares here, by module augmentation, the field that holds what only it understands. */
+// eslint-disable-next-line @typescript-eslint/no-empty-object-type
+export interface SourceDetails {}
+
+/** A consumer as its source reports it, and as a snapshot file keeps it. */
+export interface ReportedGroup extends SourceDetails {
   id: string;
   /** Kafka's word, such as `Stable` or `Empty`; `Unknown` when no broker said. */
   state: string;
-  /** Null in pasted text, which does not say. */
-  type: (typeof ALL_GROUP_TYPES)[number] | null;
+  /** One of Kafka's `GROUP_TYPES`, or another source's own word. Null in pasted text, which does not say. */
+  type: string | null;
   /** `consumer`, `connect` and so on; empty for a group that no member has ever joined. */
   protocolType: string;
   assignor: string | null;
@@ -131,8 +134,13 @@ export interface GroupState {
   unreadCommits?: readonly (TopicPartition & { problem: Problem })[];
   /** In pasted text each group has its own reading of the logs, which stands in for the snapshot's. */
   ownTopics?: ReadonlyMap<string, TopicState>;
-  /** Set for the type `projection`, whose offsets are in a SQL store and not in Kafka. */
-  projection?: ProjectionState;
+}
+
+/** A consumer of any source. */
+export interface GroupState extends ReportedGroup {
+  traits: ConsumerTraits;
+  /** In place of commits, where `traits.positions` is `counted`. */
+  counted?: readonly CountedPosition[];
 }
 
 export interface Member {

@@ -3,21 +3,22 @@ import { append } from '@/lib/collections';
 import { Failure } from '@/lib/errors';
 import { compare } from '@/lib/text/words';
 import { clocksSchema, type TimeLag } from './clocks/clocks';
+import { countedClocks } from './clocks/counted-clocks';
 import { declaredRules } from './findings/declared/rules';
 import { findingSchema, topicsOf, worstFirst, type Finding } from './findings/finding';
+import { sourceFindings } from './findings/from-source';
 import { positionRules } from './findings/positions';
 import { factsOf, type GroupFacts } from './findings/group-facts';
+import { countedTotals } from '@/lib/model/counted-position';
 import type { Knowledge } from '@/lib/model/knowledge';
 import { totalsOf } from '@/lib/model/position';
 import { policySchema } from '@/lib/model/profile';
-import { projectionRules } from '@/lib/sources/projections/findings';
-import { journalTotals } from '@/lib/sources/projections/totals';
+import { CONSUMER_TYPES } from '@/lib/sources/kinds';
 import { keepsCommits } from '@/lib/model/rows';
-import { ALL_GROUP_TYPES, type GroupState, type Snapshot, type TopicPartition } from '@/lib/model/snapshot';
+import type { GroupState, Snapshot, TopicPartition } from '@/lib/model/snapshot';
 import { offsetSchema, problemSchema } from '@/lib/model/values';
 
 const RULES = [...positionRules, ...declaredRules];
-const PROJECTION_RULES = [...RULES, ...projectionRules];
 
 const memberSchema = z.object({
   id: z.string(),
@@ -32,7 +33,7 @@ const memberSchema = z.object({
 export const groupSummarySchema = z.object({
   id: z.string(),
   state: z.string(),
-  type: z.enum(ALL_GROUP_TYPES).nullable().describe('Null in pasted text, which does not say'),
+  type: z.enum(CONSUMER_TYPES).nullable().describe('Null in pasted text, which does not say'),
   protocolType: z.string(),
   keepsCommits: z
     .boolean()
@@ -70,15 +71,14 @@ export interface Assessment {
 
 export function summarise(facts: GroupFacts): GroupSummary {
   const { group, profile, rows, leftovers } = facts;
-  const { projection } = group;
-  const journal =
-    projection?.source === 'journal' ? journalTotals(projection, facts.snapshot.scannedAt) : null;
-  const { lag, lost, uncommitted, partial } = journal ?? totalsOf(rows);
+  const now = facts.snapshot.scannedAt;
+  const { lag, lost, uncommitted, partial } = group.counted ? countedTotals(group.counted) : totalsOf(rows);
   const findings: Finding[] = [];
-  for (const rule of projection ? PROJECTION_RULES : RULES) {
+  for (const rule of RULES) {
     const finding = rule(facts);
     if (finding) findings.push(finding);
   }
+  findings.push(...sourceFindings({ group, profile, rows, now }));
   return {
     id: group.id,
     state: group.state,
@@ -95,7 +95,7 @@ export function summarise(facts: GroupFacts): GroupSummary {
     uncommitted,
     partial: partial || group.problem !== null,
     problem: group.problem,
-    clocks: journal?.clocks ?? null,
+    clocks: countedClocks(group, now),
     findings: findings.sort(worstFirst),
   };
 }

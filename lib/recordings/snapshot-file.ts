@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { Failure } from '@/lib/errors';
 import { profileSchema, type Profile } from '@/lib/model/profile';
-import { projectionSchema } from '@/lib/sources/projections/state';
-import { ALL_GROUP_TYPES, type PartitionLog, type Snapshot } from '@/lib/model/snapshot';
+import { CONSUMER_TYPES, DETAIL_SCHEMAS, kindOf } from '@/lib/sources/kinds';
+import type { PartitionLog, Snapshot } from '@/lib/model/snapshot';
 import {
   instantSchema,
   offsetSchema,
@@ -63,7 +63,7 @@ const topicSchema = z.object({
 const groupSchema = z.object({
   id: z.string(),
   state: z.string(),
-  type: z.enum(ALL_GROUP_TYPES),
+  type: z.enum(CONSUMER_TYPES),
   protocolType: z.string(),
   assignor: z.string().nullable(),
   coordinator: z.int().nullable(),
@@ -88,7 +88,7 @@ const groupSchema = z.object({
   ),
   problem,
   unreadCommits: z.array(topicPartitionSchema.extend({ problem: problemSchema })).optional(),
-  projection: projectionSchema.optional(),
+  ...DETAIL_SCHEMAS,
 });
 
 const headerSchema = z.object({ format: z.literal(FORMAT), version: z.int() });
@@ -124,7 +124,8 @@ export function formatSnapshotFile({ cluster, snapshot, profiles }: Recording): 
       ...topic,
       partitions: topic.partitions.map(listed),
     })),
-    groups: [...snapshot.groups.values()],
+    // The traits and the counted positions follow from the rest.
+    groups: [...snapshot.groups.values()].map(({ traits, counted, ...reported }) => reported),
     profiles: [...profiles].map(([group, profile]) => ({ group, profile })),
   });
 }
@@ -148,7 +149,7 @@ export function parseSnapshotFile(text: string): Recording {
       ...rest,
       scannedAt: Date.parse(scannedAt),
       topics: new Map(topics.map((topic) => [topic.name, topic])),
-      groups: new Map(groups.map((group) => [group.id, group])),
+      groups: new Map(groups.map((group) => [group.id, kindOf(group).withTraits(group)])),
     },
     profiles: new Map(profiles.map(({ group, profile }) => [group, profile])),
   };

@@ -6,10 +6,9 @@ import type { ClusterConfig } from '@/lib/config/config';
 import { Failure } from '@/lib/errors';
 import type { Recording } from '@/lib/recordings/snapshot-file';
 import { holdingReader } from '@/lib/monitor/silences/apply';
-import { createClusterClient } from '@/lib/kafka/client';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
-import { NO_KAFKA, withProjections } from '@/lib/sources/projections/sql/client';
-import { ProjectionStore } from '@/lib/sources/projections/sql/store';
+import type { ProjectionStore } from '@/lib/sources/projections/sql/store';
+import { connectSources } from '@/lib/sources/wiring';
 import { SharedCollector } from '@/lib/monitor/replicas/shared-collector';
 import { DutyLock, type LockSettings } from '@/lib/store/postgres-lock';
 import type { Store } from '@/lib/store/store';
@@ -47,10 +46,7 @@ export function liveCluster(
 ): LiveCluster {
   const { name } = config;
   const { store, intervalMs } = surroundings;
-  const kafka =
-    config.connection.bootstrapServers.length > 0 ? createClusterClient(config.connection) : NO_KAFKA;
-  const projectionStores = config.projectionStores.map((settings) => new ProjectionStore(settings));
-  const client = withProjections(kafka, projectionStores);
+  const { client, projectionStores } = connectSources(config);
   const log = surroundings.log.child({ cluster: name });
   const scanning = liveReader(client, config, store);
   const watch = { name, settings: config.watch, intervalMs, client, store, log };

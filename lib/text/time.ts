@@ -56,3 +56,8 @@ export function isoTime(epochMs: number): string {
 export function formatUtc(time: number | string): string {
   return `${new Date(time).toISOString().slice(0, 19).replace('T', ' ')} UTC`;
 }
+
+/** `42 m`: the largest unit alone, for a badge. */
+export function roughly(ms: number): string {
+  return formatDuration(Math.max(ms, 1000)).split(' ', 2).join(' ');
+}

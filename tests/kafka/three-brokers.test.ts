@@ -1,13 +1,12 @@
 import { afterAll, beforeAll, expect, it, onTestFinished, vi } from 'vitest';
 import { startKafka, type KafkaCluster } from '@/dev/kafka/cluster';
 import { listRecords } from '@/lib/api/records';
-import { createClusterClient } from '@/lib/kafka/client';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
 import { KafkajsConnection } from '@/lib/kafka/kafkajs';
 import type { Snapshot } from '@/lib/model/snapshot';
 import { readPage } from '@/lib/records/page';
 import { eventually, KafkaFixture } from '../support/kafka';
-import { connect } from '../support/kafka-client';
+import { connect, createClusterClient } from '../support/kafka-client';
 import { cliJson } from '../support/offsetscope';
 
 const GROUPS = Array.from({ length: 1000 }, (_, index) => `group-${index}`);

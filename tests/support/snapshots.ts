@@ -9,6 +9,7 @@ import type {
   Snapshot,
   TopicState,
 } from '../../lib/model/snapshot';
+import { kindOf } from '../../lib/sources/kinds';
 import { scratchFile } from './offsetscope';
 
 type Offset = number | bigint;
@@ -36,10 +37,11 @@ export function aGroup(
       offset === null ? [] : [{ topic, partition, offset: BigInt(offset), leaderEpoch: null, metadata: '' }],
     ),
   );
-  return {
+  const reported = {
     ...{ id, state: rest.members?.length ? 'Stable' : 'Empty', type: 'classic', protocolType: 'consumer' },
     ...{ assignor: null, coordinator: 1, members: [], commits, problem: null, ...rest },
   };
+  return { ...kindOf(reported).withTraits(reported), ...rest };
 }
 
 /** A member that subscribes to the topics of which it holds partitions. */

@@ -30,7 +30,7 @@ export function countsFrom({ type, protocolType, members }: GroupState): ExpiryD
 
 /** The partitions whose commits the broker's clock is running on. */
 export function expiringRows({ group, rows, leftovers }: GroupFacts): PartitionRow[] {
-  if (group.projection) return [];
+  if (group.traits.neverExpires) return [];
   const heldByMembers = group.type === 'classic' && group.protocolType !== 'consumer' ? [] : leftovers;
   return (group.members.length === 0 ? rows : heldByMembers).filter(({ commit }) => commit !== null);
 }
@@ -85,7 +85,7 @@ export function expiryClock(
 ): ExpiryClock {
   const { group } = facts;
   if (group.problem) return { status: 'unknown', reason: group.problem.message };
-  if (group.projection) return { status: 'none', reason: 'Offsets in SQL do not expire.' };
+  if (group.traits.neverExpires) return { status: 'none', reason: group.traits.neverExpires };
   const leftover = group.members.length > 0;
   const rows = expiringRows(facts);
   if (rows.length === 0) {

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { compare, counted, listed } from '@/lib/text/words';
+import { compare } from '@/lib/text/words';
 import type { PartitionRow } from '@/lib/model/position';
-import { partitionName } from '@/lib/model/snapshot';
 import { instantSchema, offsetSchema, topicPartitionSchema } from '@/lib/model/values';
 import { silenceSchema } from '../silences/silence';
 
@@ -71,19 +70,7 @@ export function evidenceOf(rows: readonly PartitionRow[], records: bigint | null
   };
 }
 
-export function topicsOf(rows: readonly PartitionRow[]): string[] {
-  const topics = new Set<string>();
-  let last: string | undefined;
-  for (const { topic } of rows) if (topic !== last) topics.add((last = topic));
-  return [...topics];
-}
-
-/** `orders-3`, or `2 partitions of orders and refunds` */
-export function namePartitions(rows: readonly PartitionRow[]): string {
-  const [first] = rows;
-  if (first && rows.length === 1) return partitionName(first);
-  return `${counted(rows.length, 'partition')} of ${listed(topicsOf(rows))}`;
-}
+export { namePartitions, topicsOf } from '@/lib/model/position';
 
 /** What is lost comes first, then what is lost soonest; but nothing outranks a graver finding. Held ones go last. */
 export function worstFirst(a: Finding, b: Finding): number {

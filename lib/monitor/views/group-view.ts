@@ -6,7 +6,7 @@ import { forecastNotes, forecastNoteSchema } from '@/lib/model/forecast-notes';
 import { forecastsFor, forecastsSchema, outlookSchema, outlooksFor } from '@/lib/model/forecast-outlook';
 import { POSITIONS } from '@/lib/model/position';
 import { profileSchema } from '@/lib/model/profile';
-import { projectionSchema } from '@/lib/sources/projections/state';
+import { DETAIL_SCHEMAS, detailsOf } from '@/lib/sources/kinds';
 import { partitionName, type GroupState, type Member } from '@/lib/model/snapshot';
 import { offsetSchema, problemSchema, topicPartitionSchema } from '@/lib/model/values';
 
@@ -34,7 +34,7 @@ export const groupViewSchema = groupSummarySchema.extend({
   outlooks: z.array(outlookSchema),
   notes: z.array(forecastNoteSchema),
   partitions: z.array(partitionViewSchema),
-  projection: projectionSchema.optional().describe('For the type `projection`'),
+  ...DETAIL_SCHEMAS,
 });
 export type GroupView = z.output<typeof groupViewSchema>;
 
@@ -48,7 +48,7 @@ export function viewFacts(
   // After a spread, V8 would make a shape for each result, and keep it until the next full collection.
   return Object.assign({}, summary, {
     assignor: group.assignor,
-    ...(group.projection && { projection: group.projection }),
+    ...detailsOf(group),
     profile,
     outlooks: outlooksFor(rows, profile),
     notes: forecastNotes(rows, profile),

@@ -10,6 +10,7 @@ import {
   type Snapshot,
   type TopicState,
 } from '@/lib/model/snapshot';
+import { CONSUMER_GROUP_TRAITS } from '@/lib/model/traits';
 import { formatCount, listed } from '@/lib/text/words';
 import { refusal } from './lines';
 import type { PartitionFigures } from './row';
@@ -158,5 +159,6 @@ function groupOf(group: PastedGroup, topics: Map<string, TopicState>, warnings: 
     problem: null,
     unreadCommits: whole ? [] : rowless.map((partition) => ({ ...partition, problem: NO_ROW })),
     ownTopics: topics,
+    traits: CONSUMER_GROUP_TRAITS,
   };
 }

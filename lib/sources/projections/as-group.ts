@@ -1,6 +1,6 @@
-import type { Commit, GroupState, Problem, TopicPartition } from '@/lib/model/snapshot';
+import type { Commit, GroupState, Problem, ReportedGroup } from '@/lib/model/snapshot';
 import { MAX_OFFSET } from '@/lib/model/values';
-import { projectionId, type ProjectionState } from './state';
+import { projectionId, tagsOf, type ProjectionState } from './state';
 
 /** One row of the offset table. */
 export interface OffsetRow {
@@ -29,6 +29,25 @@ export function isKafkaRow(row: OffsetRow): boolean {
   return commitOf(row) !== null;
 }
 
+export function withTraits(group: ReportedGroup): GroupState {
+  const { projection, commits } = group;
+  const journal = projection?.source === 'journal';
+  const kafka = projection?.source === 'kafka';
+  return {
+    ...group,
+    ...(journal && { counted: tagsOf(projection) }),
+    traits: {
+      positions: kafka ? 'commits' : journal ? 'counted' : 'none',
+      inKafka: false,
+      neverExpires: 'Offsets in SQL do not expire.',
+      membersVisible: (projection?.group ?? null) !== null,
+      topics: projection?.topics ?? [],
+      // With no row at all it seeks to the log start. With some, a commit of the group that it joins decides.
+      withoutCommit: !kafka ? 'policy' : commits.length === 0 ? 'log-start' : projection.groupCommits,
+    },
+  };
+}
+
 export function asGroup(
   projection: ProjectionState,
   rows: readonly OffsetRow[],
@@ -44,7 +63,7 @@ export function asGroup(
       }
     : unread;
   const allPaused = keys.length > 0 && keys.every(({ key }) => paused?.includes(key));
-  return {
+  return withTraits({
     id: projectionId(store, name),
     state: problem ? 'Unknown' : allPaused ? 'Paused' : 'Projection',
     type: 'projection',
@@ -55,35 +74,24 @@ export function asGroup(
     commits: problem ? [] : kafkaRows.flatMap((row) => commitOf(row) ?? []),
     problem,
     projection,
-  };
+  });
 }
 
 /** A Kafka source commits nothing to its group, but the group shows whether it runs. */
 export function withMembers(own: GroupState, joined: GroupState | undefined): GroupState {
   const { projection } = own;
   if (!projection || projection.group === null || own.problem) return own;
-  if (joined?.problem) return { ...own, state: 'Unknown', commits: [], problem: joined.problem };
+  if (joined?.problem) return withTraits({ ...own, state: 'Unknown', commits: [], problem: joined.problem });
   const groupCommits = (joined?.commits ?? []).map(({ topic, partition, offset }) => ({
     topic,
     partition,
     offset,
   }));
-  return {
+  return withTraits({
     ...own,
     state: joined?.state ?? 'Empty',
     protocolType: 'consumer',
     members: joined?.members ?? [],
     projection: { ...projection, groupCommits },
-  };
-}
-
-/** Where a Kafka source starts on a partition without a row, if its policy does not decide. */
-export type Fallback = 'log-start' | bigint;
-
-export function fallbackOf({ projection, commits }: GroupState, at: TopicPartition): Fallback | undefined {
-  if (projection?.source !== 'kafka') return undefined;
-  if (commits.length === 0) return 'log-start';
-  return projection.groupCommits.find(
-    ({ topic, partition }) => topic === at.topic && partition === at.partition,
-  )?.offset;
+  });
 }

@@ -1,15 +1,15 @@
-import { formatDuration } from '@/lib/text/time';
-import { counted, formatCount, listed } from '@/lib/text/words';
-import { evidenceOf, namePartitions, type Finding } from '@/lib/monitor/findings/finding';
-import { openGroup, roughly } from '@/lib/monitor/findings/over-time/words';
-import type { FindingRule, GroupFacts } from '@/lib/monitor/findings/group-facts';
-import { retained } from '@/lib/model/position';
+import { waitedMs, waitingOn } from '@/lib/model/counted-position';
+import { namePartitions, retained } from '@/lib/model/position';
 import { sumKnown } from '@/lib/model/values';
+import { formatDuration, roughly } from '@/lib/text/time';
+import { counted, formatCount, listed } from '@/lib/text/words';
+import type { RuleInput, SourceFinding, SourceRule } from '../kind';
 import { storedNumber } from './as-group';
 import { tagsOf, type Tag } from './state';
-import { waitedMs, waitingOn } from './totals';
 
-function tagsWhere({ group: { projection } }: GroupFacts, test: (tag: Tag) => boolean): Tag[] {
+const linkLabel = 'Open projection';
+
+function tagsWhere({ group: { projection } }: RuleInput, test: (tag: Tag) => boolean): Tag[] {
   return projection ? tagsOf(projection).filter(test) : [];
 }
 
@@ -24,22 +24,22 @@ function eventsOn(tags: readonly Tag[]): string {
   return `${more ? 'at least ' : ''}${counted(waiting, 'event')}`;
 }
 
-type Words = Pick<Finding, 'kind' | 'severity' | 'label' | 'message' | 'detail'>;
+type Words = Pick<SourceFinding, 'kind' | 'severity' | 'label' | 'message' | 'detail'>;
 
-function onTags({ group: { id } }: GroupFacts, tags: readonly Tag[], words: Words): Finding {
+function onTags({ group: { id } }: RuleInput, tags: readonly Tag[], words: Words): SourceFinding {
   return {
     ...words,
-    group: id,
     message: `${id} ${words.message}`,
-    evidence: evidenceOf([], waitingOn(tags)),
-    action: openGroup(id, 'Open projection'),
+    rows: [],
+    records: waitingOn(tags),
+    linkLabel,
   };
 }
 
-function noOffset(facts: GroupFacts): Finding | null {
-  const tags = tagsWhere(facts, ({ stored }) => stored === null);
+function noOffset(input: RuleInput): SourceFinding | null {
+  const tags = tagsWhere(input, ({ stored }) => stored === null);
   if (tags.length === 0) return null;
-  return onTags(facts, tags, {
+  return onTags(input, tags, {
     kind: 'projection-no-offset',
     severity: waitingOn(tags) === 0n ? 'info' : 'warning',
     label: 'No offset',
@@ -48,14 +48,14 @@ function noOffset(facts: GroupFacts): Finding | null {
   });
 }
 
-function behind(facts: GroupFacts): Finding | null {
-  const { group, profile, snapshot } = facts;
+function behind(input: RuleInput): SourceFinding | null {
+  const { group, profile, now } = input;
   const limitMs = Math.max(group.projection?.behindAfterMs ?? 0, profile.maxDowntimeMs ?? 0);
-  const ageOf = (tag: Tag): number => waitedMs(tag, snapshot.scannedAt) ?? -1;
-  const tags = tagsWhere(facts, (tag) => tag.stored !== null && ageOf(tag) >= limitMs);
+  const ageOf = (tag: Tag): number => waitedMs(tag, now) ?? -1;
+  const tags = tagsWhere(input, (tag) => tag.stored !== null && ageOf(tag) >= limitMs);
   if (tags.length === 0) return null;
   const oldestMs = tags.reduce((most, tag) => Math.max(most, ageOf(tag)), 0);
-  return onTags(facts, tags, {
+  return onTags(input, tags, {
     kind: 'projection-behind',
     severity: 'warning',
     label: `Behind ${roughly(oldestMs)}`,
@@ -64,12 +64,12 @@ function behind(facts: GroupFacts): Finding | null {
   });
 }
 
-function beyondJournal(facts: GroupFacts): Finding | null {
-  const end = facts.group.projection?.journalEnd ?? null;
+function beyondJournal(input: RuleInput): SourceFinding | null {
+  const end = input.group.projection?.journalEnd ?? null;
   if (end === null) return null;
-  const tags = tagsWhere(facts, ({ stored }) => (storedNumber(stored) ?? 0n) > end);
+  const tags = tagsWhere(input, ({ stored }) => (storedNumber(stored) ?? 0n) > end);
   if (tags.length === 0) return null;
-  return onTags(facts, tags, {
+  return onTags(input, tags, {
     kind: 'projection-beyond-journal',
     severity: 'warning',
     label: 'Beyond the journal',
@@ -78,11 +78,11 @@ function beyondJournal(facts: GroupFacts): Finding | null {
   });
 }
 
-function uncounted(facts: GroupFacts): Finding | null {
-  const tags = tagsWhere(facts, ({ backlog }) => backlog.problem !== null);
+function uncounted(input: RuleInput): SourceFinding | null {
+  const tags = tagsWhere(input, ({ backlog }) => backlog.problem !== null);
   const problem = tags[0]?.backlog.problem;
   if (!problem) return null;
-  return onTags(facts, tags, {
+  return onTags(input, tags, {
     kind: 'unreadable',
     severity: 'warning',
     label: 'Unknown',
@@ -91,11 +91,11 @@ function uncounted(facts: GroupFacts): Finding | null {
   });
 }
 
-function paused(facts: GroupFacts): Finding | null {
-  const keys = facts.group.projection?.paused ?? [];
+function paused(input: RuleInput): SourceFinding | null {
+  const keys = input.group.projection?.paused ?? [];
   if (keys.length === 0) return null;
-  const tags = tagsWhere(facts, ({ key }) => keys.includes(key));
-  return onTags(facts, tags, {
+  const tags = tagsWhere(input, ({ key }) => keys.includes(key));
+  return onTags(input, tags, {
     kind: 'projection-paused',
     severity: 'info',
     label: 'Paused',
@@ -104,23 +104,23 @@ function paused(facts: GroupFacts): Finding | null {
   });
 }
 
-function noKafkaRows({ group, rows }: GroupFacts): Finding | null {
+function noKafkaRows({ group, rows }: RuleInput): SourceFinding | null {
   const bare = rows.filter(({ fallback, position }) => fallback === 'log-start' && position !== 'unknown');
   const held = sumKnown(bare.map(({ log }) => retained(log)));
   if (held === null) return null;
   return {
     kind: 'projection-no-offset',
     severity: held === 0n ? 'info' : 'warning',
-    group: group.id,
     label: 'No offset',
     message: `${group.id} has no stored offset, so it will read ${namePartitions(bare)} from the beginning: up to ${counted(held, 'record')}.`,
     detail: 'With no row at all, the source seeks to the log start whatever auto.offset.reset says.',
-    evidence: evidenceOf(bare, held),
-    action: openGroup(group.id, 'Open projection'),
+    rows: bare,
+    records: held,
+    linkLabel,
   };
 }
 
-export const projectionRules: readonly FindingRule[] = [
+export const projectionRules: readonly SourceRule[] = [
   noOffset,
   behind,
   beyondJournal,

@@ -52,7 +52,8 @@ export function withTagsAsLogs(snapshot: Snapshot, id: string): Snapshot {
     const offset = storedNumber(stored);
     return offset === null ? [] : [{ topic: key, partition: 0, offset, leaderEpoch: null, metadata: '' }];
   });
-  const planned = { ...group, commits, projection: { ...projection, topics: tags.map(({ key }) => key) } };
+  const traits = { ...group.traits, positions: 'commits' as const, topics: tags.map(({ key }) => key) };
+  const planned = { ...group, commits, traits };
   return {
     ...snapshot,
     topics: new Map(tags.map((tag) => [tag.key, logOfTag(tag, projection.journalEnd)])),

@@ -34,6 +34,13 @@ export const projectionSchema = z.object({
 });
 export type ProjectionState = z.output<typeof projectionSchema>;
 
+declare module '@/lib/model/snapshot' {
+  interface SourceDetails {
+    projection?: ProjectionState;
+  }
+}
+
+/** One of the model's counted positions. */
 export type Tag = ProjectionKey & { backlog: Backlog };
 
 export function tagsOf({ keys }: ProjectionState): Tag[] {

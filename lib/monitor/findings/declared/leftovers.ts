@@ -5,7 +5,7 @@ import type { GroupFacts } from '../group-facts';
 
 export function leftoverCommits({ group, leftovers }: GroupFacts): Finding | null {
   const rows = leftovers.filter(({ commit }) => commit !== null);
-  if (rows.length === 0 || group.projection) return null;
+  if (rows.length === 0 || !group.traits.inKafka) return null;
   const lag = sumKnown(rows.map((row) => row.lag));
   const theirLag = lag ? `Their lag of ${counted(lag, 'record')} is` : 'They are';
   return {

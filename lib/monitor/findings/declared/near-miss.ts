@@ -45,7 +45,7 @@ function suspicion({ group, knowledge, snapshot }: GroupFacts, other: GroupState
 }
 
 export function nearMiss(facts: GroupFacts): Finding | null {
-  if (facts.group.projection) return null;
+  if (!facts.group.traits.inKafka) return null;
   for (const other of lookAlikesOf(facts)) {
     const severity = suspicion(facts, other);
     if (severity === null) continue;

@@ -54,7 +54,7 @@ function afterExpiry(facts: GroupFacts): string {
 export function commitsExpireInDowntime(facts: GroupFacts): Finding | null {
   const { group, profile, snapshot } = facts;
   const [downtime, retention] = [profile.maxDowntimeMs, snapshot.settings.offsetsRetentionMs];
-  if (group.projection) return null;
+  if (group.traits.neverExpires) return null;
   if (downtime === null || retention === null || retention >= downtime) return null;
   const { rows } = facts;
   if (rows.length === 0 || profile.commits === 'never' || traitsOf(profile).checkpointsDecide) return null;

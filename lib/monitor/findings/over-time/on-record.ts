@@ -1,7 +1,7 @@
 import { formatUtc, isoTime } from '@/lib/text/time';
 import { counted, formatCount, listed } from '@/lib/text/words';
 import { expectedPolicy } from '@/lib/model/clients';
-import { looksLikeProjection } from '@/lib/sources/projections/state';
+import { kindOfId } from '@/lib/sources/kinds';
 import type { Incident, IncidentKind } from '@/lib/monitor/clocks/incidents';
 import { vanishedCommits } from '@/lib/monitor/clocks/observe';
 import type { Track } from '@/lib/monitor/clocks/track';
@@ -144,9 +144,9 @@ export function commitsVanished(group: Remembered): Finding | null {
     group: id,
     label: 'Commits vanished',
     message: `${id} no longer has its commits on ${nameScope(scope)}${exists ? '' : ', and the group is gone'}.`,
-    detail: looksLikeProjection(id)
-      ? `Its rows were deleted, as seen at ${formatUtc(since)}. With none left it reads everything again; with some, its policy decides.`
-      : `They expired, or were deleted by a person or a client, as seen at ${formatUtc(since)}. ${nextStart(profile, unread)}`,
+    detail:
+      kindOfId(id).whyCommitsVanished?.(formatUtc(since)) ??
+      `They expired, or were deleted by a person or a client, as seen at ${formatUtc(since)}. ${nextStart(profile, unread)}`,
     since: isoTime(since),
     evidence: {
       partitionCount: gone.length,

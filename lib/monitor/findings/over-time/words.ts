@@ -1,4 +1,4 @@
-import { formatDuration, formatUtc } from '@/lib/text/time';
+import { formatDuration, roughly, formatUtc } from '@/lib/text/time';
 import { counted, formatCount, listed } from '@/lib/text/words';
 import type { CatchUp, Clocks, ExpiryDue, LossDue, TimeLag } from '@/lib/monitor/clocks/clocks';
 import { partitionName, type TopicPartition } from '@/lib/model/snapshot';
@@ -12,10 +12,7 @@ export function formatTimeLag({ ms, minMs, maxMs }: TimeLag): string {
   return ms === null ? `${formatDuration(minMs)} to ${formatDuration(maxMs)}` : formatDuration(ms);
 }
 
-/** `42 m`: the largest unit alone, for a badge. */
-export function roughly(ms: number): string {
-  return formatDuration(Math.max(ms, 1000)).split(' ', 2).join(' ');
-}
+export { roughly };
 
 export function formatRate(perSecond: number): string {
   return perSecond >= 10 ? formatCount(perSecond) : String(Number(perSecond.toPrecision(2)));

@@ -3,11 +3,7 @@
 import type { ReactNode } from 'react';
 import { useCluster } from '@/components/query/cluster';
 import { ButtonLink } from '@/components/ui/links';
-import { SOURCE_WORDS, tagsOf, type ProjectionState } from '@/lib/sources/projections/state';
-
-export function describeProjection({ source, store, group }: ProjectionState): string {
-  return `${source ? SOURCE_WORDS[source] : 'offsets'} in ${store}${group === null ? '' : `, joins ${group}`}`;
-}
+import { tagsOf, type ProjectionState } from '@/lib/sources/projections/state';
 
 export function ProjectionActions({
   id,

@@ -1,0 +1,72 @@
+'use client';
+
+import { ChevronDown } from 'lucide-react';
+import dynamic from 'next/dynamic';
+import type { ReactNode } from 'react';
+import { ExportOffsets } from '@/components/group/export-offsets';
+import { useCluster } from '@/components/query/cluster';
+import { Button, buttonClass } from '@/components/ui/button';
+import { ButtonLink } from '@/components/ui/links';
+import { apiUrl } from '@/lib/api/call';
+import { refusalOf } from '@/lib/api/permissions';
+import { getTimeline } from '@/lib/api/timeline';
+import type { GroupView } from '@/lib/monitor/views/group-view';
+
+/** Its menu and its forms bring two libraries that nothing else on the page needs. */
+const TasksMenu = dynamic(async () => (await import('@/components/reset/tasks-menu')).TasksMenu, {
+  loading: () => (
+    <Button disabled>
+      Tasks
+      <ChevronDown aria-hidden />
+    </Button>
+  ),
+});
+
+export function Actions({ group }: { group: GroupView }): ReactNode {
+  const { name: cluster, source, session } = useCluster();
+  if (!group.keepsCommits) return null;
+  const refusal = refusalOf(session, 'operate', cluster, group.id);
+  const params = { group: group.id };
+  const whatIf = (
+    <ButtonLink page="/what-if" params={{ ...params, scenario: 'commits-expire' }} variant="ghost">
+      What if…
+    </ButtonLink>
+  );
+  const exportOffsets = <ExportOffsets group={group.id} />;
+  if (source === 'file')
+    return (
+      <>
+        {whatIf}
+        {exportOffsets}
+      </>
+    );
+  return (
+    <>
+      <div className="flex flex-wrap max-sm:-ml-3 max-sm:w-full">
+        {whatIf}
+        <ButtonLink page="/audit" params={params} variant="ghost">
+          Audit
+        </ButtonLink>
+        {exportOffsets}
+        <a
+          href={apiUrl(getTimeline, { cluster, query: { id: group.id } })}
+          download
+          className={buttonClass({ variant: 'ghost' })}
+        >
+          Export timeline
+        </a>
+      </div>
+      <ButtonLink page="/profile" params={params}>
+        {refusal ? 'Profile' : 'Edit profile'}
+      </ButtonLink>
+      {refusal ? (
+        <span className="self-center text-xs text-muted">No resets: {refusal}</span>
+      ) : (
+        <TasksMenu group={group} />
+      )}
+      <ButtonLink page="/reset" params={params} variant="primary">
+        Reset offsets…
+      </ButtonLink>
+    </>
+  );
+}

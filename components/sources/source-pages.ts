@@ -1,0 +1,16 @@
+import type { ComponentType } from 'react';
+import type { GroupView } from '@/lib/monitor/views/group-view';
+import type { SourceKind } from '@/lib/sources/kind';
+
+type Part = ComponentType<{ group: GroupView }>;
+
+/** What a consumer's page has because of its source. */
+export interface SourcePages {
+  kind: SourceKind;
+  /** The buttons beside its name. */
+  Actions: Part;
+  /** Stands in for the totals of a consumer that keeps no commits. */
+  WithoutCommits?: Part;
+  /** Follows the partitions. */
+  Details?: Part;
+}

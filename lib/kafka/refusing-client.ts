@@ -1,0 +1,18 @@
+import type { Failure } from '@/lib/errors';
+import type { BrokerCalls } from './cluster-client';
+
+/** Stands in where there is no broker to ask. */
+export function refusingClient(why: () => Failure): BrokerCalls {
+  const refuse = (): Promise<never> => Promise.reject(why());
+  return {
+    offsetsForTimes: refuse,
+    recordTimes: refuse,
+    committedRecords: refuse,
+    partitionSizes: refuse,
+    openTopic: refuse,
+    commitOffsets: refuse,
+    deleteOffsets: refuse,
+    deleteGroup: refuse,
+    close: async () => undefined,
+  };
+}

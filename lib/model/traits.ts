@@ -1,0 +1,36 @@
+import type { TopicPartition } from './snapshot';
+
+/** Where a consumer starts on a partition without a commit, if its policy does not decide. */
+export type Fallback = 'log-start' | bigint;
+
+/** What the rules need to know of a consumer, so that none of them asks where its offsets live. */
+export interface ConsumerTraits {
+  /** How its progress is marked: by `commits` on partitions, by `counted` positions, or by nothing we can read. */
+  positions: 'commits' | 'counted' | 'none';
+  /** Its id is a `group.id`, and the brokers hold its commits, where Kafka's tools and other exporters see them. */
+  inKafka: boolean;
+  /** Why its commits never expire, as a sentence. Null if `offsets.retention.minutes` applies. */
+  neverExpires: string | null;
+  /** If false, an empty list of members does not mean that it has stopped. */
+  membersVisible: boolean;
+  /** Topics that its source knows it to read, with or without a commit. */
+  topics: readonly string[];
+  /** Where it starts on a partition without a commit. On one that a list leaves out, its policy decides. */
+  withoutCommit: 'policy' | 'log-start' | readonly (TopicPartition & { offset: bigint })[];
+}
+
+export const CONSUMER_GROUP_TRAITS: ConsumerTraits = {
+  positions: 'commits',
+  inKafka: true,
+  neverExpires: null,
+  membersVisible: true,
+  topics: [],
+  withoutCommit: 'policy',
+};
+
+export function fallbackOf({ withoutCommit }: ConsumerTraits, at: TopicPartition): Fallback | undefined {
+  if (withoutCommit === 'policy') return undefined;
+  if (withoutCommit === 'log-start') return withoutCommit;
+  return withoutCommit.find(({ topic, partition }) => topic === at.topic && partition === at.partition)
+    ?.offset;
+}
