@@ -7,6 +7,7 @@ const TITLES = {
   down: 'Database down',
   full: 'Database full',
   unwritable: 'Database not writable',
+  damaged: 'Database damaged',
 };
 
 /** The numbers below are live all the same, so it says what does not work. */
@@ -28,10 +29,12 @@ export function DatabaseBanner({ database }: Pick<Health, 'database'>): ReactNod
         </>
       }
     >
-      Scans go on. Resets are refused, because they could not be audited, and no history is kept.
+      {status === 'damaged'
+        ? 'Some stored data is lost or cannot be read. Offsets and lag come from Kafka, and are not affected.'
+        : 'Scans go on. Resets are refused, because they could not be audited, and no history is kept.'}
       {status === 'down' && ' Charts and the audit cannot be read.'}
       {status === 'down' && kind === 'postgresql' && ' Findings raise no alerts.'}
-      <div className="text-xs">{message}</div>
+      <div className="text-xs wrap-anywhere">{message}</div>
     </Notice>
   );
 }

@@ -8,12 +8,13 @@ import { track, trackerState, type TrackerState } from './tracker';
 function conditionOf({ kind, status, message }: Health['database'], cluster: string): Condition {
   const blind = kind === 'postgresql' && status === 'down';
   const who = kind === 'postgresql' ? `The replica ${REPLICA_NAME}` : 'offsetscope';
+  const unusable = `cannot use its database, so it refuses resets and keeps no history${blind ? ', and cannot warn of losses' : ''}`;
   return {
     ...{ cluster, group: null, since: null, owner: null, runbook: null, silenced: false },
     kind: 'database-unavailable',
     severity: blind ? 'critical' : 'warning',
-    label: 'Database unavailable',
-    message: `${who} cannot use its database, so it refuses resets and keeps no history${blind ? ', and cannot warn of losses' : ''}.`,
+    label: status === 'damaged' ? 'Database damaged' : 'Database unavailable',
+    message: `${who} ${status === 'damaged' ? 'has lost stored data, or cannot read it' : unusable}.`,
     detail: message ?? '',
   };
 }
@@ -30,7 +31,7 @@ export class DatabaseWatch {
     const { config, log } = this.runtime;
     const health = this.runtime.database();
     if (health.status === 'ok' && this.#status !== 'ok') log.info('the database works again');
-    else if (health.status !== this.#status) log.error({ cause: health.message }, 'database unavailable');
+    else if (health.status !== this.#status) log.error({ cause: health.message }, health.status === 'damaged' ? 'database damaged' : 'database unavailable');
     this.#status = health.status;
 
     // An alert has a cluster, so each receiver is told once, under the first that it hears of.

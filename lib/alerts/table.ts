@@ -1,6 +1,8 @@
 import type { Kysely } from 'kysely';
+import { z } from 'zod';
 import type { Alert, TrackedAlert } from './alert';
 import { isoTime } from '@/lib/text/time';
+import { decodeRows } from '@/lib/store/rows';
 import type { Store } from '@/lib/store/store';
 
 /** One alert's opening or clearing, waiting to reach one receiver. */
@@ -27,12 +29,12 @@ export class AlertStore {
 
   async open(cluster: string): Promise<TrackedAlert[]> {
     const query = this.#db.selectFrom('alerts').select('body').where('cluster', '=', cluster);
-    return parsed(await query.where('cleared_at', 'is', null).execute());
+    return parsed(this.#db, 'alerts', await query.where('cleared_at', 'is', null).execute());
   }
 
   async ofGroup(cluster: string, group: string): Promise<TrackedAlert[]> {
     const query = this.#db.selectFrom('alerts').select('body').where('cluster', '=', cluster);
-    return parsed(await query.where('group_id', '=', group).execute());
+    return parsed(this.#db, 'alerts', await query.where('group_id', '=', group).execute());
   }
 
   /** One transaction, so that a crash neither loses a notification nor queues it twice. */
@@ -64,7 +66,7 @@ export class AlertStore {
   /** Oldest first, so that a clearing never overtakes its opening. */
   async waiting(receiver: string, limit: number): Promise<Alert[]> {
     const query = this.#db.selectFrom('alert_outbox').select('body').where('receiver', '=', receiver);
-    return parsed(await query.orderBy('queued_at').orderBy('id').limit(limit).execute());
+    return parsed(this.#db, 'alert_outbox', await query.orderBy('queued_at').orderBy('id').limit(limit).execute());
   }
 
   async countWaiting(receiver: string): Promise<number> {
@@ -84,6 +86,9 @@ export class AlertStore {
   }
 }
 
-function parsed<Body>(rows: readonly { body: string }[]): Body[] {
-  return rows.map(({ body }) => JSON.parse(body) as Body);
+/** Enough to tell an alert from other JSON. */
+const bodySchema = z.looseObject({ id: z.string(), kind: z.string(), openedAt: z.iso.datetime() });
+
+function parsed<Body>(db: Kysely<Tables>, table: keyof Tables, rows: readonly { body: string }[]): Body[] {
+  return decodeRows(db, table, rows, ({ body }) => bodySchema.parse(JSON.parse(body)) as Body);
 }

@@ -1,5 +1,6 @@
 import type { Kysely } from 'kysely';
 import { isoTime } from '@/lib/text/time';
+import { decodeRows } from '@/lib/store/rows';
 import type { Store } from '@/lib/store/store';
 
 /** A browser that has signed in. Its roles are not kept: they follow the configuration. */
@@ -29,7 +30,7 @@ export class SessionStore {
   async load(hash?: string): Promise<StoredSession[]> {
     const live = this.#db.selectFrom('sessions').selectAll().where('expires_at', '>', isoTime(Date.now()));
     const rows = await (hash === undefined ? live : live.where('hash', '=', hash)).execute();
-    return rows.map(({ body, seen_at }) => ({ ...(JSON.parse(body) as StoredSession), seenAt: seen_at }));
+    return decodeRows(this.#db, 'sessions', rows, ({ body, seen_at }) => ({ ...(JSON.parse(body) as StoredSession), seenAt: seen_at }));
   }
 
   /** Also clears away those that have ended. */

@@ -156,6 +156,8 @@ export async function withCluster<Result>(
   try {
     return await use(clusterNamed(runtime, options.cluster ?? onlyCluster(runtime)), runtime);
   } finally {
+    const { status, message } = runtime.database();
+    if (status === 'damaged') tell(`Warning: ${message}`);
     await runtime.close();
   }
 }

@@ -1,8 +1,10 @@
 import type { Kysely } from 'kysely';
+import { z } from 'zod';
 import { clientGuessSchema } from '@/lib/model/client-guess';
 import type { GroupFirstSeen } from '@/lib/model/knowledge';
 import { isoTime } from '@/lib/text/time';
 import { batches } from '@/lib/monitor/history/tables/history';
+import { decodeRows, noRowsIfDamaged } from '@/lib/store/rows';
 import type { Store } from '@/lib/store/store';
 
 const ROWS_PER_STATEMENT = 1_000;
@@ -22,6 +24,8 @@ export interface StoredFirstSeen extends GroupFirstSeen {
   goneSince: number | null;
 }
 
+const timeOf = (text: string): number => z.number().parse(Date.parse(text));
+
 /** When each group of one cluster was first seen, and the client that it last seemed to run. */
 export class FirstSeenStore {
   readonly #db: Kysely<Tables>;
@@ -38,13 +42,14 @@ export class FirstSeenStore {
       .selectFrom('group_sightings')
       .selectAll()
       .where('cluster_key', '=', this.clusterKey)
-      .execute();
+      .execute()
+      .catch(noRowsIfDamaged);
     return new Map(
-      rows.map(({ group_id, first_seen_at, gone_since, client, client_evidence: evidence }) => [
+      decodeRows(this.#db, 'group_sightings', rows, ({ group_id, first_seen_at, gone_since, client, client_evidence: evidence }) => [
         group_id,
         {
-          firstSeenAt: Date.parse(first_seen_at),
-          goneSince: gone_since === null ? null : Date.parse(gone_since),
+          firstSeenAt: timeOf(first_seen_at),
+          goneSince: gone_since === null ? null : timeOf(gone_since),
           guess: client === null ? null : clientGuessSchema.parse({ client, evidence }),
         },
       ]),

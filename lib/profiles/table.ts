@@ -2,6 +2,7 @@ import type { Kysely } from 'kysely';
 import { Failure } from '@/lib/errors';
 import { profileSchema, type Profile, type ProfileChange } from '@/lib/model/profile';
 import { formatUtc, isoTime } from '@/lib/text/time';
+import { decodeRows } from '@/lib/store/rows';
 import type { Store } from '@/lib/store/store';
 
 interface GroupKey {
@@ -56,12 +57,8 @@ export class ProfileStore {
       .select(['group_id', 'profile'])
       .where('cluster_key', '=', this.clusterKey)
       .execute();
-    const profiles = new Map<string, Profile>();
-    for (const row of rows) {
-      const profile = parse(row.profile);
-      if (profile) profiles.set(row.group_id, profile);
-    }
-    return profiles;
+    const saved = decodeRows(this.#db, 'profiles', rows, (row) => [row.group_id, parse(row.profile)] as const);
+    return new Map(saved.flatMap(([group, profile]) => (profile ? [[group, profile]] : [])));
   }
 
   async get(group: string, db: Kysely<Tables> = this.#db): Promise<SavedProfile> {
@@ -71,7 +68,9 @@ export class ProfileStore {
       .where('cluster_key', '=', this.clusterKey)
       .where('group_id', '=', group)
       .executeTakeFirst();
-    return { profile: parse(row?.profile ?? null), revision: row?.revision ?? 0 };
+    // One that cannot be read counts as none, so that saving the profile again replaces it.
+    const [profile = null] = decodeRows(db, 'profiles', [row?.profile ?? null], parse);
+    return { profile, revision: row?.revision ?? 0 };
   }
 
   /** Stores the profile and its audit entry together. An edit that changes nothing leaves no entry. */
@@ -125,7 +124,7 @@ export class ProfileStore {
       .limit(limit)
       .offset(offset)
       .execute();
-    return rows.map((row) => ({
+    return decodeRows(db, 'profile_changes', rows, (row) => ({
       group: row.group_id,
       revision: row.revision,
       at: row.changed_at,

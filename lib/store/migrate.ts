@@ -1,5 +1,6 @@
 import { sql, type Kysely } from 'kysely';
 import { isoTime } from '@/lib/text/time';
+import { StoreFailure } from './failure';
 import { MIGRATIONS } from './migrations';
 import { isPostgres } from './postgres-dialect';
 import type { Store } from './store';
@@ -18,14 +19,19 @@ export async function tableNames(store: Store): Promise<string[]> {
   return (await query.execute(store)).rows.map(({ name }) => name);
 }
 
+export function knownMigrations(names: readonly string[], place: string): string[] {
+  const unknown = names.find((name) => !ALL_MIGRATIONS.includes(name));
+  if (unknown === undefined) return [...names];
+  if (!/^\d{4}-[\w-]+$/.test(unknown)) throw new StoreFailure('damaged', 'its list of migrations cannot be read');
+  throw new Error(`a newer offsetscope wrote it (${unknown}). Upgrade, or choose another ${place}.`);
+}
+
 /** Only reads, and fails on a database that this version does not understand. */
 export async function appliedMigrations(store: Store): Promise<string[]> {
   if (!(await tableNames(store)).includes('kysely_migration')) return [];
   const rows = await store.withTables<Tables>().selectFrom('kysely_migration').select('name').execute();
-  const unknown = rows.find(({ name }) => !ALL_MIGRATIONS.includes(name));
-  if (!unknown) return rows.map(({ name }) => name);
-  const other = isPostgres(store) ? 'database' : '--data-dir';
-  throw new Error(`a newer offsetscope wrote it (${unknown.name}). Upgrade, or choose another ${other}.`);
+  const names = rows.map(({ name }) => name);
+  return knownMigrations(names, isPostgres(store) ? 'database' : '--data-dir');
 }
 
 async function requireSuitablePostgres(store: Store): Promise<void> {
@@ -55,13 +61,6 @@ export async function applyMigrations(transaction: Store, names: readonly string
     .ifNotExists()
     .addColumn('name', 'varchar(255)', (column) => column.notNull().primaryKey())
     .addColumn('timestamp', 'varchar(255)', (column) => column.notNull())
-    .execute();
-  // Unused here, but part of the schema that earlier versions made.
-  await transaction.schema
-    .createTable('kysely_migration_lock')
-    .ifNotExists()
-    .addColumn('id', 'varchar(255)', (column) => column.notNull().primaryKey())
-    .addColumn('is_locked', 'integer', (column) => column.notNull().defaultTo(0))
     .execute();
   for (const name of names.filter((wanted) => !applied.includes(wanted)).sort()) {
     await MIGRATIONS[name]?.up(transaction as Kysely<unknown>);

@@ -1,4 +1,8 @@
+import { HOUR_MS } from '@/lib/text/time';
 import type { StoreFailure } from './failure';
+
+/** A damaged row may be read only now and then, and does not mend in between. */
+const DAMAGE_LINGERS_MS = HOUR_MS;
 
 export interface Trouble {
   status: Exclude<StoreFailure['trouble'], 'slow'>;
@@ -6,10 +10,18 @@ export interface Trouble {
   since: number;
 }
 
+type Seen = Trouble & { at: number };
+
+function ifRecent(seen: Seen | null, lingerMs: number): Seen | null {
+  return seen && Date.now() - seen.at <= lingerMs ? seen : null;
+}
+
 /** What the driver has lately seen of the database. */
 export class StoreMonitor {
   #down: Trouble | null = null;
-  #refusal: (Trouble & { at: number }) | null = null;
+  #refusal: Seen | null = null;
+  #damage: Seen | null = null;
+  #recordedLoss: () => Trouble | null = () => null;
 
   get down(): Trouble | null {
     return this.#down;
@@ -17,18 +29,30 @@ export class StoreMonitor {
 
   /** A full database still takes the odd small write, so a refusal counts until it is `lingerMs` old. */
   trouble(lingerMs: number): Trouble | null {
-    const recent = this.#refusal && Date.now() - this.#refusal.at <= lingerMs;
-    if (!recent) this.#refusal = null;
-    return this.#down ?? this.#refusal;
+    this.#refusal = ifRecent(this.#refusal, lingerMs);
+    this.#damage = ifRecent(this.#damage, DAMAGE_LINGERS_MS);
+    return this.#down ?? this.#refusal ?? this.#damage ?? this.#recordedLoss();
+  }
+
+  /** Adds a loss that is on record outside this process, and counts for as long as it is. */
+  watchForLoss(recordedLoss: () => Trouble | null): void {
+    this.#recordedLoss = recordedLoss;
   }
 
   answered(): void {
     this.#down = null;
   }
 
+  rebuilt(): void {
+    this.#damage = null;
+  }
+
   failed({ trouble: status, message }: StoreFailure): void {
+    if (status === 'slow') return;
     const at = Date.now();
-    if (status === 'down') this.#down = { status, message, since: this.#down?.since ?? at };
-    else if (status !== 'slow') this.#refusal = { status, message, since: this.#refusal?.since ?? at, at };
+    const after = (last: Trouble | null): Seen => ({ status, message, since: last?.since ?? at, at });
+    if (status === 'down') this.#down = after(this.#down);
+    else if (status === 'damaged') this.#damage = after(this.#damage);
+    else this.#refusal = after(this.#refusal);
   }
 }

@@ -13,6 +13,7 @@ import {
 } from 'kysely';
 import { messageOf } from '@/lib/errors';
 import { StoreFailure } from './failure';
+import { onUnreadableRow } from './rows';
 import type { Store } from './store';
 
 export interface Borrowed {
@@ -112,7 +113,7 @@ function driverOn(source: ClientSource): Driver {
 }
 
 export function storeOn(source: ClientSource): Store {
-  return new Kysely({
+  const store: Store = new Kysely({
     dialect: {
       createDriver: () => driverOn(source),
       createQueryCompiler: () => new Compiler(),
@@ -121,6 +122,8 @@ export function storeOn(source: ClientSource): Store {
     },
     plugins: [new HandleEmptyInListsPlugin({ strategy: replaceWithNoncontingentExpression })],
   });
+  onUnreadableRow(store, (failure) => source.failed(failure));
+  return store;
 }
 
 export function isPostgres(store: Kysely<unknown> | Store): boolean {

@@ -12,9 +12,10 @@ import {
 } from 'kysely';
 import { StoreFailure } from './failure';
 import type { StoreMonitor } from './monitor';
+import { onUnreadableRow } from './rows';
 import type { Store } from './store';
 
-const PATIENCE_MS = 10_000;
+export const PATIENCE_MS = 10_000;
 /** Once a wait has been in vain, each write of a scan must not take as long again. */
 const SHORT_PATIENCE_MS = 100;
 const RETRY_MS = 20;
@@ -22,26 +23,86 @@ const RETRY_MS = 20;
 const TROUBLES: readonly [RegExp, StoreFailure['trouble']][] = [
   [/^SQLITE_(FULL|IOERR_SHMSIZE)/, 'full'],
   [/^SQLITE_(BUSY|READONLY|IOERR_(WRITE|FSYNC|TRUNCATE))/, 'unwritable'],
-  [/^SQLITE_(IOERR|CORRUPT|NOTADB|CANTOPEN)/, 'down'],
+  [/^SQLITE_(IOERR|CANTOPEN)/, 'down'],
 ];
 
 function codeOf(error: unknown): string {
   return error instanceof Database.SqliteError ? error.code : '';
 }
 
-function isBusy(error: unknown): boolean {
+export function isBusy(error: unknown): boolean {
   return codeOf(error).startsWith('SQLITE_BUSY');
 }
 
+export function isSchemaError(error: unknown): boolean {
+  const missing = /^(no such (table|column)|table \S+ has no column)/;
+  return codeOf(error) === 'SQLITE_ERROR' && missing.test((error as Error).message);
+}
+
+class WrongValue extends Error {}
+
+/** A damaged page can also claim a value of any size, or a format from the future. */
+export function isDamageError(error: unknown): error is Error {
+  const code = codeOf(error);
+  if (code === 'SQLITE_ERROR' && (error as Error).message === 'unsupported file format') return true;
+  return /^SQLITE_(CORRUPT|NOTADB|TOOBIG)/.test(code) || isSchemaError(error) || error instanceof WrongValue;
+}
+
+/** SQLite lets any column hold anything, and has no checksums. */
+export function fitsColumn(value: unknown, type: string | null | undefined): boolean {
+  if (value === null || !type) return true;
+  if (/int/i.test(type)) return typeof value === 'number';
+  return /text|char/i.test(type) ? typeof value === 'string' : true;
+}
+
+/** A connection, with whatever looks after its file. A database in memory needs only the connection. */
+export interface Keeper {
+  readonly database: Database.Database;
+  /** Throws if a write would not reach the store's file. */
+  guardWrite?(): void;
+  noteDamage?(error: Error): void;
+  /** Why damage has not been repaired. */
+  readonly obstacle?: string | null;
+  /** Called between transactions, and never throws. True when it has rebuilt the file. */
+  tend?(): Promise<boolean>;
+  close?(): Promise<void>;
+}
+
+function requireFittingRows(statement: Database.Statement<unknown[], unknown>, rows: readonly unknown[]): void {
+  for (const { name, type, table } of rows.length > 0 ? statement.columns() : []) {
+    const values = rows as Record<string, unknown>[];
+    // A column's values are nearly all of one kind, so each kind is looked up once.
+    let fitting = '';
+    for (const { [name]: value } of values) {
+      if (value === null || typeof value === fitting) continue;
+      if (!fitsColumn(value, type)) throw new WrongValue(`a row of ${table} holds a wrong value`);
+      fitting = typeof value;
+    }
+  }
+}
+
+export function damageFailure(cause: string, obstacle: Keeper['obstacle']): StoreFailure {
+  return new StoreFailure('damaged', obstacle ? `${cause}. ${obstacle}` : cause);
+}
+
+/** Null for an error in the statement itself. */
+function failureOf(error: unknown, obstacle: Keeper['obstacle']): StoreFailure | null {
+  if (error instanceof StoreFailure) return error;
+  if (isDamageError(error)) return damageFailure(error.message, obstacle);
+  const [, trouble] = TROUBLES.find(([codes]) => codes.test(codeOf(error))) ?? [];
+  if (!trouble) return null;
+  return new StoreFailure(trouble, isBusy(error) ? 'another process has locked it' : (error as Error).message);
+}
+
 /** SQLite's own wait for another process would stop this whole one, so we wait between tries, and let reads by. */
-class SqliteFile implements Driver {
+class SqliteDriver implements Driver {
   readonly #mutex = new Mutex();
   #waitedInVain = false;
   /** From a connection in a transaction to what ends its turn. */
   readonly #transactions = new Map<DatabaseConnection, () => void>();
 
   constructor(
-    private readonly database: Database.Database,
+    private readonly keeper: Keeper,
     private readonly monitor: StoreMonitor | undefined,
   ) {}
 
@@ -69,12 +130,14 @@ class SqliteFile implements Driver {
   }
 
   async commitTransaction(connection: DatabaseConnection): Promise<void> {
+    await this.#reporting(() => this.keeper.guardWrite?.());
     await connection.executeQuery(CompiledQuery.raw('commit'));
   }
 
   /** A full disk has rolled it back already. */
   async rollbackTransaction(connection: DatabaseConnection): Promise<void> {
-    if (this.#transactions.has(connection) && this.database.inTransaction) this.database.exec('rollback');
+    const { database } = this.keeper;
+    if (this.#transactions.has(connection) && database.inTransaction) database.exec('rollback');
   }
 
   async releaseConnection(connection: DatabaseConnection): Promise<void> {
@@ -83,15 +146,26 @@ class SqliteFile implements Driver {
   }
 
   async destroy(): Promise<void> {
-    this.database.close();
+    await (this.keeper.close?.() ?? this.keeper.database.close());
   }
 
   #run<Row>({ sql, parameters }: CompiledQuery): QueryResult<Row> {
-    const statement = this.database.prepare<unknown[], Row>(sql);
-    if (statement.reader) return { rows: statement.all(parameters) };
-    const { changes } = statement.run(parameters);
-    this.#waitedInVain = false;
-    return { rows: [], numAffectedRows: BigInt(changes) };
+    const { keeper } = this;
+    try {
+      const statement = keeper.database.prepare<unknown[], Row>(sql);
+      if (!statement.readonly) keeper.guardWrite?.();
+      if (statement.reader) {
+        const rows = statement.all(parameters);
+        if (keeper.noteDamage) requireFittingRows(statement, rows);
+        return { rows };
+      }
+      const { changes } = statement.run(parameters);
+      this.#waitedInVain = false;
+      return { rows: [], numAffectedRows: BigInt(changes) };
+    } catch (error) {
+      if (isDamageError(error)) keeper.noteDamage?.(error);
+      throw error;
+    }
   }
 
   async #runInTurn<Row>(query: CompiledQuery): Promise<{ result: QueryResult<Row>; leave: () => void }> {
@@ -99,10 +173,13 @@ class SqliteFile implements Driver {
     for (; ; await sleep(RETRY_MS)) {
       const leave = await this.#mutex.acquire();
       try {
+        // Damage that a transaction met is repaired here, after it.
+        await this.keeper.tend?.();
         return { result: this.#run(query), leave };
       } catch (error) {
+        const rebuilt = await this.keeper.tend?.();
         leave();
-        if (isBusy(error) && performance.now() < giveUpAt) continue;
+        if (rebuilt || (isBusy(error) && performance.now() < giveUpAt)) continue;
         this.#waitedInVain ||= isBusy(error);
         throw error;
       }
@@ -115,30 +192,35 @@ class SqliteFile implements Driver {
       this.monitor?.answered();
       return result;
     } catch (error) {
-      const [, trouble] = TROUBLES.find(([codes]) => codes.test(codeOf(error))) ?? [];
-      if (!trouble) throw error;
-      const cause = isBusy(error) ? 'another process has locked it' : (error as Error).message;
-      const failure = new StoreFailure(trouble, cause);
-      this.monitor?.failed(failure);
-      throw failure;
+      const failure = failureOf(error, this.keeper.obstacle);
+      if (failure) this.monitor?.failed(failure);
+      throw failure ?? error;
     }
   }
 }
 
-function storeOn(database: Database.Database, monitor?: StoreMonitor): Store {
-  const createDriver = (): Driver => new SqliteFile(database, monitor);
-  return new Kysely({ dialect: Object.assign(new SqliteDialect({ database }), { createDriver }) });
+export function storeOn(keeper: Keeper, monitor?: StoreMonitor): Store {
+  const createDriver = (): Driver => new SqliteDriver(keeper, monitor);
+  const dialect = Object.assign(new SqliteDialect({ database: keeper.database }), { createDriver });
+  const store: Store = new Kysely({ dialect });
+  onUnreadableRow(store, (failure) => monitor?.failed(failure));
+  return store;
 }
 
-export function sqliteStore(file: string, monitor?: StoreMonitor): Store {
-  const database = new Database(file, { timeout: PATIENCE_MS });
+export function configure(database: Database.Database): void {
   database.pragma('journal_mode = WAL');
   // The intent of a reset must be on disk before Kafka is touched, even if the power fails.
   database.pragma('synchronous = FULL');
   database.pragma('busy_timeout = 0');
   // In kB. The driver's 16 MB would fill with history that is seldom read, and that the system caches anyway.
   database.pragma('cache_size = -2000');
-  return storeOn(database, monitor);
+}
+
+/** With nothing to look after its file. */
+export function sqliteStore(file: string, monitor?: StoreMonitor): Store {
+  const database = new Database(file, { timeout: PATIENCE_MS });
+  configure(database);
+  return storeOn({ database }, monitor);
 }
 
 /** Shows the file as it is at one moment, and leaves every byte of it as it was. */
@@ -151,7 +233,7 @@ export async function inspectSqlite<Result>(
   try {
     database.pragma('query_only = on');
     database.exec('begin');
-    return await look(storeOn(database));
+    return await look(storeOn({ database }));
   } finally {
     database.close();
   }

@@ -1,13 +1,13 @@
-import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Kysely } from 'kysely';
 import { withoutPassword } from '@/lib/config/database';
 import { Failure, messageOf } from '@/lib/errors';
 import { StoreFailure } from './failure';
+import { openStoreFile } from './file/open';
 import { appliedMigrations, migrate } from './migrate';
 import { StoreMonitor } from './monitor';
 import { postgresStore } from './postgres';
-import { inspectSqlite, sqliteStore } from './sqlite';
+import { sqliteStore } from './sqlite';
 
 /** Each module of lib/store declares the tables that it keeps, with `withTables`. */
 export type Store = Kysely<Record<never, never>>;
@@ -34,23 +34,18 @@ export async function openStore(
   { databaseUrl, monitor = new StoreMonitor() }: StoreOptions = {},
 ): Promise<Store> {
   const file = sqliteFileIn(dataDir);
-  let store: Store | undefined;
+  let store: Store | null = null;
   try {
     if (mode !== 'memory' && databaseUrl) {
       store = await postgresStore(databaseUrl, monitor);
       if (mode === 'if-present' && (await appliedMigrations(store)).length === 0) {
         await store.destroy();
-        store = undefined;
+        store = null;
       }
-    } else if (mode !== 'memory' && existsSync(file)) {
-      // Opening it for writing may change its header.
-      await inspectSqlite(file, appliedMigrations);
-      store = sqliteStore(file, monitor);
-    } else if (mode === 'create') {
-      mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-      store = sqliteStore(file, monitor);
+    } else if (mode !== 'memory') {
+      store = await openStoreFile(file, mode === 'create', monitor);
     }
-    store ??= sqliteStore(':memory:');
+    store ??= sqliteStore(':memory:', monitor);
     await migrate(store);
     return store;
   } catch (error) {

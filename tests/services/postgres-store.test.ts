@@ -123,7 +123,7 @@ describe('move-store', () => {
     );
     expect(await rowsOf(await open(database))).toEqual(rows);
     expect([readdirSync(dir), readFileSync(sqliteFileIn(dir)).equals(bytes)]).toEqual([
-      ['offsetscope.db'],
+      ['.store-created', 'offsetscope.db'],
       true,
     ]);
     // A migration that adds one must have the move set it.
@@ -140,7 +140,7 @@ describe('move-store', () => {
   test('upgrades an older store on the way, or moves nothing', async () => {
     const [dir, database] = [scratchDir(), await postgres.create()];
     const source = sqliteStore(sqliteFileIn(dir));
-    await applyMigrations(source, ALL_MIGRATIONS.slice(0, 5));
+    await applyMigrations(source, ALL_MIGRATIONS.slice(0, 8));
     await STORE_CASES.alerts!(source);
     await sql`insert into history_scans values ('shop', 'not a time', 0, 0)`.execute(source);
     expect(await move(dir, database)).toMatchObject({
@@ -156,6 +156,6 @@ describe('move-store', () => {
     });
     expect(await database.query('select name from kysely_migration')).toHaveLength(ALL_MIGRATIONS.length);
     expect((await rowsOf(await open(database))).alerts).toEqual((await rowsOf(source)).alerts);
-    expect(await appliedMigrations(source)).toHaveLength(5);
+    expect(await appliedMigrations(source)).toHaveLength(8);
   });
 });

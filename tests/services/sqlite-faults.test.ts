@@ -1,3 +1,4 @@
+import { readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
 import { execa } from 'execa';
@@ -8,6 +9,7 @@ import { KafkaFixture } from '@/tests/support/kafka';
 import { startServer } from '@/tests/support/offsetscope';
 import { aShop, healthOf } from '@/tests/support/replicas';
 import { offsetsOf, plansOn } from '@/tests/support/resets';
+import { damagePages, pagesOf } from '@/tests/support/sqlite-damage';
 
 const kafka = new KafkaFixture(inject('bootstrap'));
 afterAll(() => kafka.close());
@@ -57,5 +59,44 @@ test.concurrent.for(Object.entries(FAULTS))(
     await commit(lost, 70);
     await expect.poll(() => told(lost)).toEqual(['open', 'cleared']);
     expect((await apply(plan, { acknowledge: true })).status).toBe('applied');
+  },
+);
+
+test.concurrent(
+  'damaged history and monitor tables are rebuilt under a server, and deleted files refuse a reset',
+  async ({ expect, onTestFinished }) => {
+    const { config, groupAt, hook, told } = await aShop(kafka);
+    const [group, settings] = [await groupAt(80), config()];
+    const data = join(dirname(settings), 'data');
+    const file = join(data, 'offsetscope.db');
+    let server = await startServer(['--config', settings]);
+    onTestFinished(async () => void (await server.stop(), hook.close()));
+    const { preview, apply } = plansOn(() => server);
+    const previewTo = (offset: string) => preview({ group, allTopics: true, to: { mode: 'offset', offset } });
+    await apply(await previewTo('78'), { acknowledge: true });
+    await server.stop();
+
+    damagePages(file, ['history_scans', 'history_blocks', 'group_tracks'].flatMap((table) => pagesOf(file, table)));
+    server = await startServer(['--config', settings]);
+    await expect
+      .poll(() => healthOf(server))
+      .toMatchObject({ error: null, database: { status: 'damaged', message: expect.stringMatching(/rebuilt. Lost: all of history/) } });
+    await expect.poll(() => told(null)).toEqual(['open']);
+    expect((await apply(await previewTo('76'), { acknowledge: true })).status).toBe('applied');
+    expect((await server.api(listAudit, { cluster, query: {} })).entries).toHaveLength(2);
+    rmSync(join(data, 'DAMAGE.txt'));
+    await expect.poll(() => told(null)).toEqual(['open', 'cleared']);
+
+    const plan = await previewTo('74');
+    for (const ending of ['', '-wal', '-shm']) rmSync(file + ending, { force: true });
+    await expect(apply(plan, { acknowledge: true })).rejects.toMatchObject({ code: 'audit-unavailable' });
+    expect(await offsetsOf(kafka, group)).toEqual([76]);
+    expect((await healthOf(server)).database).toMatchObject({
+      status: 'unwritable',
+      message: expect.stringContaining('offsetscope.db was deleted'),
+    });
+    const rescued = new Database(join(data, readdirSync(data).find((name) => name.includes('.rescued-'))!));
+    onTestFinished(() => void rescued.close());
+    expect(rescued.prepare('select count(*) from plan_attempts').pluck().get()).toBe(2);
   },
 );

@@ -5,6 +5,7 @@ import { Sights } from './sights';
 import { trackSchema, type Track } from './track';
 import { toJson } from '@/lib/text/escapes';
 import { batches } from '../history/tables/history';
+import { decodeRows, noRowsIfDamaged } from '@/lib/store/rows';
 import type { Store } from '@/lib/store/store';
 
 type Tables = { group_tracks: { cluster_key: string; group_key: string; track: string } };
@@ -62,19 +63,17 @@ export class TrackStore {
     this.#db = store.withTables<Tables>();
   }
 
-  /** All groups, or those named. */
+  /** All groups, or those named. A group whose row is damaged is watched afresh, which replaces it. */
   async load(groups?: readonly string[]): Promise<Map<string, Track>> {
     const rows = this.#db.selectFrom('group_tracks').where('cluster_key', '=', this.clusterKey);
-    const keys = groups?.map(keyOf) ?? (await rows.select('group_key').execute()).map((row) => row.group_key);
+    const keys =
+      groups?.map(keyOf) ??
+      (await rows.select('group_key').execute().catch(noRowsIfDamaged)).map((row) => row.group_key);
     const tracks = new Map<string, Track>();
     for (const batch of batches(keys, ROWS_AT_ONCE)) {
-      for (const { track } of await rows.select('track').where('group_key', 'in', batch).execute()) {
-        try {
-          tracks.set(...decode(track));
-        } catch {
-          // A damaged row would fail every scan. Its group is watched afresh, which replaces it.
-        }
-      }
+      const found = await rows.select('track').where('group_key', 'in', batch).execute().catch(noRowsIfDamaged);
+      for (const entry of decodeRows(this.#db, 'group_tracks', found, ({ track }) => decode(track)))
+        tracks.set(...entry);
     }
     return tracks;
   }

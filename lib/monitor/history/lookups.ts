@@ -6,6 +6,7 @@ import { selectEvents } from './tables/events';
 import { selectStandings } from './tables/groups';
 import { ALL_TIME, selectScans, selectWatches, type Scan, type Span } from './tables/scans';
 import type { History } from './tables/history';
+import { decodeRows } from '@/lib/store/rows';
 import { formatUtc } from '@/lib/text/time';
 import { compare } from '@/lib/text/words';
 import { COMMITS_GONE } from './changes';
@@ -155,5 +156,5 @@ export async function vanishedCommits(history: History, group: string): Promise<
     kinds: [COMMITS_GONE],
     newest: MOST_GONE_EVENTS,
   });
-  return events.map(({ at, detail }) => ({ goneAt: at, ...goneSchema.parse(detail) }));
+  return decodeRows(history.store, 'history_events', events, ({ at, detail }) => ({ goneAt: at, ...goneSchema.parse(detail) }));
 }

@@ -3,7 +3,8 @@ import { replaceBlocks, selectBlockHeads, selectBlocks } from './tables/blocks';
 import type { BlockHead, Replacement } from './tables/blocks';
 import { ALL_TIME, deleteScans, selectScans, selectWatches } from './tables/scans';
 import type { History } from './tables/history';
-import { BlockWriter, decodeInto, indexOfTimes, openBlock, slotsOf, type OpenBlock } from './block';
+import { BlockWriter, decodeInto, indexOfTimes, slotsOf, type OpenBlock } from './block';
+import { openStoredBlock } from './read';
 import type { Series } from './series';
 import { gapsBetween, thin, tierAtAge } from './tiers';
 
@@ -49,8 +50,9 @@ async function merge(
   const reaching = await selectBlocks(history, shard, { from: first.from, to: Math.max(...starts) });
   const old = reaching.filter(({ from }) => starts.has(from));
   const blocks: OpenBlock[] = [];
-  for (const { data } of old) {
-    blocks.push(openBlock(data));
+  for (const stored of old) {
+    const block = await openStoredBlock(history, stored);
+    if (block) blocks.push(block);
     await pace();
   }
 

@@ -1,9 +1,28 @@
 import { pace } from '@/lib/pace';
-import { selectBlocks } from './tables/blocks';
-import type { Scan } from './tables/scans';
+import { decodeRow } from '@/lib/store/rows';
+import { selectBlocks, type StoredBlock } from './tables/blocks';
+import { markPartial, type Scan } from './tables/scans';
 import type { History } from './tables/history';
-import { decodeInto, indexOfTimes, openBlock, slotsOf, type ColumnFilter } from './block';
+import { decodeInto, indexOfTimes, openBlock, slotsOf, type ColumnFilter, type OpenBlock } from './block';
 import { shardOf, type Family, type Series } from './series';
+
+/**
+ * Null for a damaged block, whose scans are marked as partial. It throws if one of the scans that the
+ * caller holds lacks that mark, since the caller would take a missing group for an absent one.
+ */
+export async function openStoredBlock(
+  history: History,
+  stored: StoredBlock,
+  heldScans: readonly Scan[] = [],
+): Promise<OpenBlock | null> {
+  try {
+    return decodeRow(history.store, 'history_blocks', () => openBlock(stored.data));
+  } catch (failure) {
+    await markPartial(history, stored);
+    if (heldScans.some(({ at, partial }) => !partial && stored.from <= at && at <= stored.to)) throw failure;
+    return null;
+  }
+}
 
 /** The named series at the given scans, which are in order. One that was never recorded is empty. */
 export async function readSeries(
@@ -28,7 +47,8 @@ export async function readSeries(
   for (const [shard, members] of byShard) {
     for (const stored of await selectBlocks(history, shard, { from, to })) {
       if (!times.some((time) => stored.from <= time && time <= stored.to)) continue;
-      const block = openBlock(stored.data);
+      const block = await openStoredBlock(history, stored, scans);
+      if (!block) continue;
       const slots = slotsOf(block, wanted);
       for (const [name, series] of members) {
         const section = block.sections.get(name);

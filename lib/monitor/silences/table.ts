@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Kysely } from 'kysely';
-import type { Severity } from '../findings/finding';
-import type { Silence } from './silence';
+import { z } from 'zod';
+import { SEVERITIES, type Severity } from '../findings/finding';
+import { silenceSchema, type Silence } from './silence';
 import { isoTime } from '@/lib/text/time';
+import { decodeRows } from '@/lib/store/rows';
 import type { Store } from '@/lib/store/store';
 
 /** A hold, with the finding as it stood when the hold was placed. */
@@ -13,6 +15,16 @@ export interface StoredSilence {
   since: string | null;
   hold: Silence;
 }
+
+const storedSchema = z.object({
+  group: z.string(),
+  kind: z.string(),
+  severity: z.enum(SEVERITIES),
+  since: z.string().nullable(),
+  hold: silenceSchema,
+});
+
+const parse = ({ body }: { body: string }): StoredSilence => storedSchema.parse(JSON.parse(body));
 
 type Tables = {
   holds: {
@@ -43,7 +55,7 @@ export class SilenceStore {
       .where('cluster_key', '=', this.clusterKey)
       .where((eb) => eb('ends_at', 'is', null).or('ends_at', '>', isoTime(now)))
       .execute();
-    return rows.map(({ body }) => JSON.parse(body) as StoredSilence);
+    return decodeRows(this.#db, 'holds', rows, parse);
   }
 
   async ofGroup(group: string): Promise<StoredSilence[]> {
@@ -53,7 +65,7 @@ export class SilenceStore {
       .where('cluster_key', '=', this.clusterKey)
       .where('group_id', '=', group)
       .execute();
-    return rows.map(({ body }) => JSON.parse(body) as StoredSilence);
+    return decodeRows(this.#db, 'holds', rows, parse);
   }
 
   /** Takes the place of any hold on the same finding. */

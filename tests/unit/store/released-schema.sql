@@ -2,6 +2,7 @@ CREATE TABLE "alert_outbox" ("id" text primary key, "receiver" text not null, "q
 CREATE INDEX "alert_outbox_in_order" on "alert_outbox" ("receiver", "queued_at");
 CREATE TABLE "alerts" ("id" text primary key, "cluster" text not null, "group_id" text, "body" text not null, "cleared_at" text);
 CREATE INDEX "alerts_by_group" on "alerts" ("cluster", "group_id");
+CREATE TABLE "api_tokens" ("hash" text primary key, "name" text not null unique, "body" text not null, "seen_at" text);
 CREATE TABLE "group_sightings" ("cluster_key" text not null, "group_id" text not null, "first_seen_at" text not null, "gone_since" text, "client" text, "client_evidence" text, constraint "group_sightings_key" primary key ("cluster_key", "group_id"));
 CREATE TABLE "group_tracks" ("cluster_key" text not null, "group_key" text not null, "track" text not null, constraint "group_tracks_key" primary key ("cluster_key", "group_key"));
 CREATE TABLE "history_blocks" ("cluster" text not null, "shard" integer not null, "first_at" bigint not null, "last_at" bigint not null, "tier" integer not null, "data" bytea not null, constraint "history_blocks_key" primary key ("cluster", "shard", "first_at"));
@@ -13,7 +14,9 @@ CREATE TABLE "history_watches" ("cluster" text not null, "first_at" bigint not n
 CREATE TABLE "holds" ("id" text primary key, "cluster_key" text not null, "group_id" text not null, "kind" text not null, "body" text not null, "ends_at" text);
 CREATE INDEX "holds_by_group" on "holds" ("cluster_key", "group_id");
 CREATE TABLE "kysely_migration" ("name" varchar(255) not null primary key, "timestamp" varchar(255) not null);
-CREATE TABLE "kysely_migration_lock" ("id" varchar(255) not null primary key, "is_locked" integer default 0 not null);
+CREATE TABLE "plan_approvals" ("plan_id" text primary key, "cluster" text not null, "asked_at" text not null, "open_until" text, "entry" text not null);
+CREATE INDEX "plan_approvals_by_time" on "plan_approvals" ("cluster", "asked_at", "plan_id");
+CREATE INDEX "plan_approvals_open" on "plan_approvals" ("cluster", "open_until");
 CREATE TABLE "plan_attempts" ("id" text primary key, "cluster" text not null, "cluster_key" text not null, "group_key" text not null, "attempted_at" text not null, "finished_at" text, "group_search" text not null, "user_search" text not null, "status" text not null, "entry" text not null);
 CREATE INDEX "plan_attempts_by_group" on "plan_attempts" ("group_key", "finished_at");
 CREATE INDEX "plan_attempts_by_time" on "plan_attempts" ("cluster_key", "attempted_at", "id");
@@ -24,3 +27,6 @@ CREATE INDEX "plans_by_status" on "plans" ("status", "expires_at");
 CREATE TABLE "profile_changes" ("cluster_key" text not null, "group_id" text not null, "revision" integer not null, "changed_at" text not null, "changed_by" text not null, "profile_before" text, "profile_after" text, constraint "profile_changes_key" primary key ("cluster_key", "group_id", "revision"));
 CREATE INDEX "profile_changes_by_time" on "profile_changes" ("cluster_key", "changed_at");
 CREATE TABLE "profiles" ("cluster_key" text not null, "group_id" text not null, "revision" integer not null, "profile" text, constraint "profiles_key" primary key ("cluster_key", "group_id"));
+CREATE TABLE "replica_requests" ("id" text primary key, "duty" text not null, "wish" text not null);
+CREATE TABLE "replica_scans" ("duty" text primary key, "notice" text not null, "assessment" bytea);
+CREATE TABLE "sessions" ("hash" text primary key, "body" text not null, "seen_at" text not null, "expires_at" text not null);

@@ -29,9 +29,9 @@ storeSuite('SQLite', async () => {
   };
 });
 
-test('the first five migrations give the schema that was released', async () => {
+test('the released migrations give the schema that was released', async () => {
   const store = sqliteStore(':memory:');
-  await applyMigrations(store, ALL_MIGRATIONS.slice(0, 5));
+  await applyMigrations(store, ALL_MIGRATIONS.slice(0, 8));
   const { rows } = await sql<{
     sql: string;
   }>`select sql from sqlite_master where sql is not null order by name`.execute(store);

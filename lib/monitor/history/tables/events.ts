@@ -1,3 +1,4 @@
+import { decodeRows } from '@/lib/store/rows';
 import { toJson } from '@/lib/text/escapes';
 import { wholeSpan, type Span } from './scans';
 import { batches, type History } from './history';
@@ -62,7 +63,7 @@ export async function selectEvents({ db, cluster }: History, filter: EventFilter
     .orderBy('topic')
     .limit(filter.newest)
     .execute();
-  return rows.reverse().map(({ topic, detail, ...event }) => ({
+  return decodeRows(db, 'history_events', rows.reverse(), ({ topic, detail, ...event }) => ({
     ...event,
     topic: topic || null,
     detail: detail === null ? undefined : (JSON.parse(detail) as unknown),

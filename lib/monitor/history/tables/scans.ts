@@ -20,9 +20,16 @@ export async function insertScan({ db, cluster }: History, scan: Scan, watchedFr
     .insertInto('history_scans')
     .values({ cluster, at: scan.at, began_at: scan.beganAt, partial: Number(scan.partial) })
     .execute();
+  // A repair may have cut a gap into the watch. Then its last part is the one that goes on.
+  const lastPart = db
+    .selectFrom('history_watches')
+    .select(({ fn, val }) => fn.coalesce(fn.max('first_at'), val(watchedFrom)).as('first_at'))
+    .where('cluster', '=', cluster)
+    .where('first_at', '>=', watchedFrom)
+    .where('first_at', '<=', scan.at);
   await db
     .insertInto('history_watches')
-    .values({ cluster, first_at: watchedFrom, last_at: scan.at })
+    .values({ cluster, first_at: lastPart, last_at: scan.at })
     .onConflict((conflict) => conflict.columns(['cluster', 'first_at']).doUpdateSet({ last_at: scan.at }))
     .execute();
 }
@@ -47,6 +54,17 @@ export async function selectScans({ db, cluster }: History, span: Span, newest?:
     .orderBy('at', 'desc');
   const rows = await (newest ? query.limit(newest) : query).execute();
   return rows.reverse().map((row) => ({ at: row.at, beganAt: row.began_at, partial: row.partial === 1 }));
+}
+
+/** For scans whose samples are damaged: a group that they lack is then unknown, and not absent. */
+export async function markPartial({ db, cluster }: History, { from, to }: Span): Promise<void> {
+  await db
+    .updateTable('history_scans')
+    .set({ partial: 1 })
+    .where('cluster', '=', cluster)
+    .where('at', '>=', from)
+    .where('at', '<=', to)
+    .execute();
 }
 
 export async function deleteScans({ db, cluster }: History, times: readonly number[]): Promise<void> {
