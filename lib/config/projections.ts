@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { Failure } from '@/lib/errors';
 import { durationSchema } from '@/lib/model/values';
+import { addressOf, type DatabaseAddress } from './database-address/address';
+import { BadUrl } from './database-address/url-options';
 import { revealSecret, secretSchema, type Locate, type Secret } from './secret';
 
 const nameSchema = z.string().min(1).max(255);
@@ -59,13 +61,6 @@ export const projectionStoresSchema = z
   .refine(uniquelyNamed, 'Two stores have one name')
   .default([]);
 
-export interface DatabaseAddress {
-  dialect: 'postgres' | 'mysql' | 'sqlite';
-  /** A secret. For SQLite, the file's path. */
-  url: string;
-  schema: string | undefined;
-}
-
 type StoreSettings = z.output<typeof storeSchema>;
 
 export interface ProjectionStoreConfig extends Omit<StoreSettings, 'url' | 'schema' | 'journal'> {
@@ -73,33 +68,21 @@ export interface ProjectionStoreConfig extends Omit<StoreSettings, 'url' | 'sche
   journal: Omit<StoreSettings['journal'], 'url' | 'schema'> & { database: DatabaseAddress };
 }
 
-const DIALECTS = new Map<string, DatabaseAddress['dialect']>([
-  ['postgres:', 'postgres'],
-  ['postgresql:', 'postgres'],
-  ['mysql:', 'mysql'],
-  ['mariadb:', 'mysql'],
-]);
-
 export function resolveProjectionStore(
   { url, schema, journal, ...store }: StoreSettings,
   locate: Locate,
 ): ProjectionStoreConfig {
-  const addressOf = (secret: Secret, schema: string | undefined): DatabaseAddress => {
-    const url = revealSecret(secret, locate)
-      .trim()
-      .replace(/^jdbc:/, '');
-    if (url.startsWith('sqlite:')) return { dialect: 'sqlite', url: locate(url.slice(7)), schema: undefined };
-    const dialect = URL.canParse(url) && DIALECTS.get(new URL(url).protocol);
-    if (dialect) return { dialect, url, schema };
-    throw new Failure(
-      'bad-input',
-      'bad-config',
-      `A url of the projection store ${store.name} is not postgres://…, mysql://… or sqlite:PATH. Percent-encode any / ? # or @ in its password.`,
-    );
+  const databaseAt = (secret: Secret, schema: string | undefined): DatabaseAddress => {
+    try {
+      return addressOf(revealSecret(secret, locate).trim(), schema, locate);
+    } catch (error) {
+      if (!(error instanceof BadUrl)) throw error;
+      throw new Failure(error.kind, error.code, `A url of the projection store ${store.name} ${error.message}`);
+    }
   };
   const { url: journalUrl, schema: journalSchema, ...tables } = journal;
   const journalDatabase = journalUrl
-    ? addressOf(journalUrl, journalSchema)
-    : addressOf(url, journalSchema ?? schema);
-  return { ...store, database: addressOf(url, schema), journal: { ...tables, database: journalDatabase } };
+    ? databaseAt(journalUrl, journalSchema)
+    : databaseAt(url, journalSchema ?? schema);
+  return { ...store, database: databaseAt(url, schema), journal: { ...tables, database: journalDatabase } };
 }

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync, chownSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
@@ -7,6 +7,7 @@ import mysql from 'mysql2/promise';
 import pg from 'pg';
 import { freePort } from '../../dev/kafka/ports';
 import { eventually, uniqueName } from './kafka';
+import type { Identity } from './kafka-certificates';
 import { scratchDir } from './offsetscope';
 
 /** An empty database, with a connection of the test's own. Identifiers are quoted with `"` everywhere. */
@@ -64,16 +65,27 @@ async function startServer(prepare: (data: string) => string[][], how: string) {
   };
 }
 
+/** Beside the data directory, and readable by the server alone. */
+function tlsFiles(data: string, { cert, key }: Identity) {
+  return [cert, key].map((pem, index) => {
+    const file = `${data}-${index}.pem`;
+    writeFileSync(file, pem, { mode: 0o600 });
+    if (UNPRIVILEGED.uid) chownSync(file, UNPRIVILEGED.uid, UNPRIVILEGED.gid);
+    return file;
+  });
+}
+
 export type PostgresServer = Awaited<ReturnType<typeof startPostgres>>;
 
-export async function startPostgres() {
+export async function startPostgres(tls?: Identity) {
   const debian = '/usr/lib/postgresql';
   const bin = existsSync(debian) ? `${debian}/${readdirSync(debian).sort().at(-1)}/bin/` : '';
   const port = await freePort();
+  const withTls = ([cert, key]: string[]) => ['--ssl=on', `--ssl_cert_file=${cert}`, `--ssl_key_file=${key}`];
   const server = await startServer(
     (data) => [
       [`${bin}initdb`, '-D', data, '-U', 'app', '-A', 'trust', '--no-sync', '--locale=C', '-E', 'UTF8'],
-      [`${bin}postgres`, '-D', data, '-h', '127.0.0.1', '-p', String(port), '-k', '', '-F'],
+      [`${bin}postgres`, '-D', data, '-h', '127.0.0.1', '-p', String(port), '-k', '', '-F', ...(tls ? withTls(tlsFiles(data, tls)) : [])],
     ],
     'These tests need PostgreSQL: `sudo apt install postgresql`, or `brew install postgresql`.',
   );
@@ -102,13 +114,15 @@ export async function startPostgres() {
   };
 }
 
-export async function startMariaDb(): Promise<DatabaseServer> {
+export async function startMariaDb(tls?: Identity): Promise<DatabaseServer> {
   const port = await freePort();
   const { stop } = await startServer((data) => {
     const common = ['--no-defaults', `--datadir=${data}`, '--innodb-log-file-size=8M'];
+    const [cert, key] = tls ? tlsFiles(data, tls) : [];
+    const withTls = tls ? [`--ssl-cert=${cert}`, `--ssl-key=${key}`] : [];
     return [
       ['mariadb-install-db', ...common, '--auth-root-authentication-method=normal', '--skip-test-db'],
-      ['mariadbd', ...common, '--bind-address=127.0.0.1', `--port=${port}`, `--socket=${data}/socket`],
+      ['mariadbd', ...common, '--bind-address=127.0.0.1', `--port=${port}`, `--socket=${data}/socket`, ...withTls],
     ];
   }, 'These tests need MariaDB: `sudo apt install mariadb-server`, or `brew install mariadb`.');
   const connect = async (name: string): Promise<TestDatabase> => {

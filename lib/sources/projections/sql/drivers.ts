@@ -1,5 +1,7 @@
 import { connect, type Socket } from 'node:net';
-import type { DatabaseAddress } from '@/lib/config/projections';
+import type { DatabaseAddress } from '@/lib/config/database-address/address';
+import { verifiesCertificate, type DatabaseTls } from '@/lib/config/database-address/tls';
+import { messageOf } from '@/lib/errors';
 
 /** Whole numbers come as text or as bigint, so that none loses digits. */
 export type Row = Record<string, unknown>;
@@ -17,7 +19,7 @@ export interface Connection {
   close(): void;
 }
 
-type Open = (url: string, timeoutMs: number) => Connection;
+type Open = (address: DatabaseAddress, timeoutMs: number) => Connection;
 
 /** How long a goodbye may take before the socket is dropped. */
 const GOODBYE_MS = 1000;
@@ -25,18 +27,31 @@ const GOODBYE_MS = 1000;
 /** A connection's errors also reach the query that is under way. */
 const ignore = (): void => undefined;
 
+/** The server has no TLS, or PostgreSQL has no rule that lets this user in with it. */
+export function declinesTls(error: unknown): boolean {
+  const { code } = error as { code?: string };
+  return code === 'HANDSHAKE_NO_SSL_SUPPORT' || code === '28000' || /does not support SSL/.test(messageOf(error));
+}
+
+function tlsOptionsOf({ mode, ...files }: DatabaseTls): Omit<DatabaseTls, 'mode'> & { rejectUnauthorized: boolean } {
+  return { ...files, rejectUnauthorized: verifiesCertificate(mode) };
+}
+
 async function postgres(): Promise<Open> {
   const { default: pg } = await import('pg');
-  return (connectionString, timeoutMs) => {
-    const client = new pg.Client({ connectionString, application_name: 'offsetscope' });
+  return ({ url: connectionString, tls, searchPath, readOnly }, timeoutMs) => {
+    const anyHost = tls?.mode === 'verify-ca' && { checkServerIdentity: () => undefined };
+    const ssl = tls && tls.mode !== 'off' && { ...tlsOptionsOf(tls), ...anyHost };
+    const client = new pg.Client({ connectionString, ssl, application_name: 'offsetscope' });
     client.on('error', ignore);
     return {
       async ready() {
         await client.connect();
         // Local to one transaction, since a pooler may hand the session on to the application.
         await client.query(
-          `begin; set local statement_timeout = ${timeoutMs}; set local idle_in_transaction_session_timeout = ${timeoutMs}`,
+          `begin${readOnly ? ' read only' : ''}; set local statement_timeout = ${timeoutMs}; set local idle_in_transaction_session_timeout = ${timeoutMs}`,
         );
+        if (searchPath !== undefined) await client.query("select set_config('search_path', $1, true)", [searchPath]);
       },
       async run(sql, parameters) {
         const { rows, rowCount } = await client.query<Row>(sql, parameters);
@@ -52,16 +67,21 @@ async function postgres(): Promise<Open> {
 
 async function mysql(): Promise<Open> {
   const { default: driver } = await import('mysql2');
-  return (uri, timeoutMs) => {
+  return ({ url: uri, tls }, timeoutMs) => {
+    const ssl = tls && tls.mode !== 'off' && { ...tlsOptionsOf(tls), verifyIdentity: tls.mode === 'verify-full' };
     let socket: Socket | undefined;
     const connection = driver
       .createConnection({
         uri,
+        ...(ssl && { ssl }),
         supportBigNumbers: true,
         bigNumberStrings: true,
         // The driver's own destroy() only half closes, which a silent server never completes.
-        stream: ({ config }: { config: { host: string; port: number; socketPath?: string } }) =>
-          (socket = config.socketPath ? connect(config.socketPath) : connect(config.port, config.host)),
+        stream({ config: { host, port, socketPath } }: { config: { host: string; port: number; socketPath?: string } }) {
+          socket = socketPath ? connect(socketPath) : connect(port, host);
+          // For an IP address the driver names no host, and Node would check the certificate against `localhost`.
+          return Object.assign(socket, { _host: host });
+        },
       })
       .on('error', ignore);
     const client = connection.promise();
@@ -94,7 +114,7 @@ async function mysql(): Promise<Open> {
 
 async function sqlite(): Promise<Open> {
   const { default: Database } = await import('better-sqlite3');
-  return (file, timeout) => {
+  return ({ url: file }, timeout) => {
     const database = new Database(file, { fileMustExist: true, timeout }).defaultSafeIntegers();
     return {
       ready: async () => undefined,

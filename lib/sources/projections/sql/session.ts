@@ -10,14 +10,14 @@ import {
   SqliteQueryCompiler,
   type RawBuilder,
 } from 'kysely';
-import type { DatabaseAddress } from '@/lib/config/projections';
+import type { DatabaseAddress } from '@/lib/config/database-address/address';
 import { Failure, messageOf } from '@/lib/errors';
 import type { Problem } from '@/lib/model/snapshot';
 import { formatDuration } from '@/lib/text/time';
-import { loadDriver, type Result } from './drivers';
+import { declinesTls, loadDriver, type Result } from './drivers';
 
 /** One connection, for one piece of work. Every method throws an `unreachable` Failure or succeeds. */
-export interface Session extends Omit<DatabaseAddress, 'url'> {
+export interface Session extends Pick<DatabaseAddress, 'dialect' | 'schema'> {
   run(query: RawBuilder<unknown>): Promise<Result>;
 }
 
@@ -66,12 +66,13 @@ function failureOf(error: unknown): Failure {
  * the same limit, so that it does not go on with a query that nobody waits for.
  */
 export async function inSession<Value>(
-  { url, ...database }: DatabaseAddress,
+  address: DatabaseAddress,
   timeoutMs: number,
   work: (session: Session) => Promise<Value>,
 ): Promise<Value> {
-  const compiler = compilerFor(database.dialect);
-  const open = await loadDriver(database.dialect);
+  const { dialect, schema } = address;
+  const compiler = compilerFor(dialect);
+  const open = await loadDriver(dialect);
   const late = databaseFailure('timed-out', `The database took longer than ${formatDuration(timeoutMs)}.`);
   const endsAt = performance.now() + timeoutMs;
 
@@ -91,11 +92,22 @@ export async function inSession<Value>(
     }
   }
 
-  const connection = await inTime(async () => open(url, timeoutMs));
+  let connection = await inTime(async () => open(address, timeoutMs));
   try {
-    await inTime(() => connection.ready());
+    const declined = await inTime(() =>
+      connection.ready().then(
+        () => false,
+        (error: unknown) => (address.tls?.mode === 'prefer' && declinesTls(error)) || Promise.reject(error),
+      ),
+    );
+    if (declined) {
+      connection.close();
+      connection = await inTime(async () => open({ ...address, tls: { mode: 'off' } }, timeoutMs));
+      await inTime(() => connection.ready());
+    }
     return await work({
-      ...database,
+      dialect,
+      schema,
       run(query) {
         const { sql, parameters } = query.compile(compiler);
         return inTime(() => connection.run(sql, parameters.map(String)));

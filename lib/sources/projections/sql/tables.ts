@@ -39,7 +39,10 @@ function columnsQuery({ dialect, schema }: Session, names: readonly string[]): R
     return sql`select t.name as t, c.name as c from sqlite_master t, pragma_table_info(t.name) c
       where lower(t.name) in (${lowered})`;
   }
-  const current = dialect === 'mysql' ? sql`database()` : sql`current_schema()`;
+  // In PostgreSQL a bare name means the first table of that name on the search path.
+  const onSearchPath = sql`(select nspname from pg_namespace join pg_class on relnamespace = pg_namespace.oid
+    where pg_class.oid = to_regclass(quote_ident(table_name)))`;
+  const current = dialect === 'mysql' ? sql`database()` : onSearchPath;
   return sql`select table_name as t, column_name as c from information_schema.columns
     where table_schema = ${schema ?? current} and lower(table_name) in (${lowered})`;
 }
