@@ -37,7 +37,7 @@ export function PlanBanner({ id, view, onChange }: PlanBannerProps): ReactNode {
               ))}
             </Select>
           )}
-          <SkippedDownload id={id} isolation={view.isolation} />
+          <SkippedDownload id={id} isolation={view.isolation ?? undefined} />
         </>
       }
     >

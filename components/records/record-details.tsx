@@ -6,14 +6,14 @@ import { CopyButton } from '@/components/ui/copy-button';
 import { ButtonLink } from '@/components/ui/links';
 import { Name } from '@/components/ui/name';
 import type { ShownRecord } from '@/lib/api/records';
-import { counted } from '@/lib/text/words';
+import { counted, formatCount } from '@/lib/text/words';
 import { ContentBlock } from './content';
 import type { View } from './view';
 
 export function RecordDetails({ view, record }: { view: View; record: ShownRecord }): ReactNode {
   const { href } = useCluster();
   const { topic, group, isolation } = view;
-  const { partition, offset, key, keyInfo, value, valueInfo, headers, headerCount } = record;
+  const { partition, offset, key, keyInfo, value, valueInfo, headers, headerCount, groupSkips } = record;
   const link = location.origin + href('/records', { topic, partition, offset: String(offset), isolation });
   return (
     <div className="flex flex-col gap-2 px-4 pt-1 pb-3 lg:pl-11">
@@ -45,16 +45,23 @@ export function RecordDetails({ view, record }: { view: View; record: ShownRecor
           {counted(headerCount - headers.length, 'more header')} did not fit.
         </p>
       )}
+      {groupSkips !== null && groupSkips > 1 && (
+        <p className="text-xs text-muted">
+          Moving the group past this record also skips the {counted(groupSkips - 1, 'record')} of this
+          partition above it.
+        </p>
+      )}
       <div className="mt-1 flex flex-wrap gap-2">
         <CopyButton text={String(offset)} label="Copy the offset" size="sm" />
         <CopyButton text={link} label="Copy a link" size="sm" />
-        {group !== null && view.cursor === null && (
+        {group !== null && groupSkips !== null && (
           <ButtonLink
             size="sm"
             page="/reset"
             params={{ group, topic: `${topic}:${partition}`, mode: 'offset', value: String(offset + 1n) }}
           >
-            Preview moving the group past this record…
+            Preview moving the group past{' '}
+            {groupSkips === 1 ? 'this record' : `${formatCount(groupSkips)} records`}…
           </ButtonLink>
         )}
       </div>

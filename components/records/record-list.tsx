@@ -20,12 +20,14 @@ const COLUMNS =
 interface RecordListProps {
   view: View;
   page: RecordPage;
+  /** The page is still that of the view before. */
+  outdated: boolean;
   busy: boolean;
   onCursor: (cursor: string) => void;
   onRefresh: () => void;
 }
 
-export function RecordList({ view, page, busy, onCursor, onRefresh }: RecordListProps): ReactNode {
+export function RecordList({ view, page, outdated, busy, onCursor, onRefresh }: RecordListProps): ReactNode {
   const { records, direction, remaining } = page;
   const forward = direction === 'forward';
   const onward = page.atEnd ? null : page.next;
@@ -62,7 +64,7 @@ export function RecordList({ view, page, busy, onCursor, onRefresh }: RecordList
       title={counted(records.length, 'record')}
       controls={
         <span className="text-xs text-muted">
-          {forward ? 'oldest' : 'newest'} first · {left}
+          {forward ? 'oldest' : 'newest'} first · {page.isolation} · {left}
         </span>
       }
       aside={pager}
@@ -89,7 +91,7 @@ export function RecordList({ view, page, busy, onCursor, onRefresh }: RecordList
             {records.map((record, index) => (
               <Row
                 key={`${view.topic}:${record.partition}:${record.offset}`}
-                view={view}
+                view={{ ...view, isolation: page.isolation, group: outdated ? null : view.group }}
                 record={record}
                 startsOpen={opensFirst && index === 0}
               />

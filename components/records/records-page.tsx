@@ -68,6 +68,7 @@ function Records({ view, onCursor }: { view: View; onCursor: (cursor: string | n
           <RecordList
             view={view}
             page={page}
+            outdated={query.isPlaceholderData}
             busy={query.isFetching}
             onCursor={onCursor}
             onRefresh={() => void query.refetch()}

@@ -6,7 +6,7 @@ import { GroupInput } from '@/components/reset/group-input';
 import { readOffset, readPartitions } from '@/components/reset/typed-values';
 import { Button } from '@/components/ui/button';
 import { CARD } from '@/components/ui/card';
-import { Checkbox, Field, Input, Select } from '@/components/ui/field';
+import { Field, Input, Select } from '@/components/ui/field';
 import { LIMITS } from '@/lib/limits';
 import { readTime } from '@/lib/text/instant';
 import type { Reading } from '@/lib/text/reading';
@@ -64,7 +64,8 @@ export function StartForm({
   const [typed, setTyped] = useState(view.time ?? view.offset ?? view.group ?? '');
   const [partitions, setPartitions] = useState(view.partition.join(', '));
   const [limit, setLimit] = useState(view.limit);
-  const [uncommitted, setUncommitted] = useState(view.isolation === 'read_uncommitted');
+  const [isolation, setIsolation] = useState(view.isolation);
+  const hasGroup = start === 'group' || (start === 'bounded' && view.plan !== null);
   const [tried, setTried] = useState(false);
   const [place, chosen] = [readStart(start, typed), readChosen(partitions)];
 
@@ -72,7 +73,6 @@ export function StartForm({
     event.preventDefault();
     setTried(true);
     if (!place.value || !chosen.value) return;
-    const isolation = uncommitted ? 'read_uncommitted' : 'read_committed';
     onSubmit({ ...place.value, partition: chosen.value.map(String), limit, isolation });
   }
 
@@ -128,16 +128,19 @@ export function StartForm({
           ))}
         </Select>
       </Field>
-      <div className="flex flex-wrap items-center gap-3 sm:mt-5">
-        <Checkbox
-          label="Include aborted and open transactions"
-          checked={uncommitted}
-          onChange={({ target }) => setUncommitted(target.checked)}
-        />
-        <Button type="submit" variant="primary">
-          Show records
-        </Button>
-      </div>
+      <Field label="Aborted and open transactions">
+        <Select
+          value={isolation ?? (hasGroup ? '' : 'read_committed')}
+          onChange={({ target }) => setIsolation((target.value || null) as View['isolation'])}
+        >
+          {hasGroup && <option value="">As the group reads</option>}
+          <option value="read_committed">Leave out</option>
+          <option value="read_uncommitted">Include</option>
+        </Select>
+      </Field>
+      <Button type="submit" variant="primary" className="sm:mt-5">
+        Show records
+      </Button>
     </form>
   );
 }

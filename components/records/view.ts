@@ -19,7 +19,7 @@ export const VIEW_PARAMS = {
   plan: parseAsString,
   range: parseAsNativeArrayOf(parseAsString),
   direction: parseAsStringLiteral(DIRECTIONS),
-  isolation: parseAsStringLiteral(ISOLATIONS).withDefault('read_committed'),
+  isolation: parseAsStringLiteral(ISOLATIONS),
   limit: parseAsInteger.withDefault(50),
   cursor: parseAsString,
 };
@@ -41,6 +41,7 @@ export function queryOf(view: View): z.input<typeof listRecords.query> {
     offset: view.offset ?? undefined,
     group: view.group ?? undefined,
     plan: view.plan ?? undefined,
+    isolation: view.isolation ?? undefined,
     cursor: view.cursor ?? undefined,
     direction: view.direction ?? (view.from === 'end' ? 'backward' : 'forward'),
   };

@@ -3,6 +3,7 @@
 import { useRouter } from 'next/navigation';
 import { useState, type FormEvent, type ReactNode } from 'react';
 import { useCluster } from '@/components/query/cluster';
+import { RecordsLink } from '@/components/records/records-link';
 import { Button } from '@/components/ui/button';
 import { Field, Input, Select } from '@/components/ui/field';
 import { Notice } from '@/components/ui/notice';
@@ -78,9 +79,14 @@ export function SkipRecordForm({ group, partitions, onDone }: SkipRecordFormProp
           Make sure that they were processed.
         </Notice>
       )}
-      <Button type="submit" variant="primary" className="self-end" disabled={!valid}>
-        Preview the skip
-      </Button>
+      <div className="flex flex-wrap justify-end gap-2">
+        <RecordsLink params={{ topic: row.topic, partition: row.partition, group }} target="_blank">
+          Show the waiting records
+        </RecordsLink>
+        <Button type="submit" variant="primary" disabled={!valid}>
+          Preview the skip
+        </Button>
+      </div>
     </form>
   );
 }

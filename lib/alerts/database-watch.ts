@@ -31,7 +31,11 @@ export class DatabaseWatch {
     const { config, log } = this.runtime;
     const health = this.runtime.database();
     if (health.status === 'ok' && this.#status !== 'ok') log.info('the database works again');
-    else if (health.status !== this.#status) log.error({ cause: health.message }, health.status === 'damaged' ? 'database damaged' : 'database unavailable');
+    else if (health.status !== this.#status)
+      log.error(
+        { cause: health.message },
+        health.status === 'damaged' ? 'database damaged' : 'database unavailable',
+      );
     this.#status = health.status;
 
     // An alert has a cluster, so each receiver is told once, under the first that it hears of.

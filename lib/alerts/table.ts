@@ -66,7 +66,11 @@ export class AlertStore {
   /** Oldest first, so that a clearing never overtakes its opening. */
   async waiting(receiver: string, limit: number): Promise<Alert[]> {
     const query = this.#db.selectFrom('alert_outbox').select('body').where('receiver', '=', receiver);
-    return parsed(this.#db, 'alert_outbox', await query.orderBy('queued_at').orderBy('id').limit(limit).execute());
+    return parsed(
+      this.#db,
+      'alert_outbox',
+      await query.orderBy('queued_at').orderBy('id').limit(limit).execute(),
+    );
   }
 
   async countWaiting(receiver: string): Promise<number> {

@@ -5,7 +5,9 @@ import type { Endpoint } from './endpoint';
 
 const databaseHealthSchema = z.object({
   kind: z.enum(['sqlite', 'postgresql']),
-  status: z.enum(['ok', 'down', 'full', 'unwritable', 'damaged']).describe('`damaged` means that stored data is lost or cannot be read. The other faults refuse resets'),
+  status: z
+    .enum(['ok', 'down', 'full', 'unwritable', 'damaged'])
+    .describe('`damaged` means that stored data is lost or cannot be read. The other faults refuse resets'),
   message: z.string().nullable(),
   since: instantSchema.nullable(),
 });

@@ -10,8 +10,10 @@ export type Isolation = (typeof ISOLATIONS)[number];
 
 const isolationSchema = z
   .enum(ISOLATIONS)
-  .default('read_committed')
-  .describe('`read_uncommitted` adds the records of aborted and open transactions');
+  .optional()
+  .describe(
+    "`read_uncommitted` adds the records of aborted and open transactions. By default the group's own, and without a group or a plan `read_committed`",
+  );
 
 const contentInfoSchema = z.object({
   format: z
@@ -35,6 +37,12 @@ const recordSchema = z.object({
   ...valueFields,
   headers: z.array(z.object({ key: z.string(), ...valueFields })),
   headerCount: z.int().describe('More than `headers` has, where the record is too large to show'),
+  groupSkips: z
+    .int()
+    .nullable()
+    .describe(
+      "On a first page from a group's commits: how many records, all on this page, the group skips if it is moved past this one. Null where it might skip others",
+    ),
 });
 export type ShownRecord = z.output<typeof recordSchema>;
 
@@ -48,7 +56,7 @@ export type Gone = z.output<typeof goneSchema>;
 
 const noteSchema = z.object({
   partition: z.int(),
-  code: z.enum(['never-committed', 'beyond-end', 'open-transaction']),
+  code: z.enum(['never-committed', 'beyond-end', 'open-transaction', 'aborted-records', 'isolation-assumed']),
   message: z.string(),
 });
 export type Note = z.output<typeof noteSchema>;
@@ -58,6 +66,7 @@ const recordPageSchema = z.object({
   next: z.string().describe('The cursor that goes on in the same direction'),
   previous: z.string().nullable().describe('The cursor that goes the other way from where this page began'),
   direction: z.enum(DIRECTIONS),
+  isolation: z.enum(ISOLATIONS).describe('The one that this page was read with'),
   atEnd: z.boolean().describe('Every partition has been read as far as it went when this page was asked for'),
   remaining: offsetSchema.describe('Offsets still to read, without the partitions in `problems`'),
   gone: z.array(goneSchema).describe('Offsets that retention deleted before the cursor reached them'),

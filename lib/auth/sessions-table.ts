@@ -30,7 +30,10 @@ export class SessionStore {
   async load(hash?: string): Promise<StoredSession[]> {
     const live = this.#db.selectFrom('sessions').selectAll().where('expires_at', '>', isoTime(Date.now()));
     const rows = await (hash === undefined ? live : live.where('hash', '=', hash)).execute();
-    return decodeRows(this.#db, 'sessions', rows, ({ body, seen_at }) => ({ ...(JSON.parse(body) as StoredSession), seenAt: seen_at }));
+    return decodeRows(this.#db, 'sessions', rows, ({ body, seen_at }) => ({
+      ...(JSON.parse(body) as StoredSession),
+      seenAt: seen_at,
+    }));
   }
 
   /** Also clears away those that have ended. */

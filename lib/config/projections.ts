@@ -77,7 +77,11 @@ export function resolveProjectionStore(
       return addressOf(revealSecret(secret, locate).trim(), schema, locate);
     } catch (error) {
       if (!(error instanceof BadUrl)) throw error;
-      throw new Failure(error.kind, error.code, `A url of the projection store ${store.name} ${error.message}`);
+      throw new Failure(
+        error.kind,
+        error.code,
+        `A url of the projection store ${store.name} ${error.message}`,
+      );
     }
   };
   const { url: journalUrl, schema: journalSchema, ...tables } = journal;

@@ -38,6 +38,10 @@ export interface Selection {
 export interface Chunk {
   /** Every offset below this has been seen. It is where the fetch began if no whole batch came. */
   next: bigint;
+  /** The first offset of an aborted record that the isolation level leaves out. */
+  firstAborted: bigint | null;
+  /** Where the first batch that a transaction wrote begins, which may be before the fetch. */
+  firstTransactional: bigint | null;
   /** Decompresses a batch at a time, as it is iterated. A Problem is last, where a batch cannot be read. */
   records(selection: Selection): Iterable<WholeRecord | Problem>;
 }
@@ -71,7 +75,13 @@ function whole(partition: number, { offset, timestamp, body }: KafkaRecord): Who
 
 function chunkOf(partition: number, from: bigint, fetched: Fetched): Chunk {
   const all = [...batchesOf(fetched)];
+  const transactional = all.filter(
+    ({ batch }) => batch.transactionOf !== null && !batch.control && batch.nextOffset > from,
+  );
+  const aborted = transactional.find(({ delivered }) => !delivered)?.batch.baseOffset ?? null;
   return {
+    firstAborted: aborted !== null && aborted < from ? from : aborted,
+    firstTransactional: transactional[0]?.batch.baseOffset ?? null,
     next: all.reduce((next, { batch }) => (batch.nextOffset > next ? batch.nextOffset : next), from),
     *records(selection) {
       let { count } = selection;

@@ -45,14 +45,19 @@ export class FirstSeenStore {
       .execute()
       .catch(noRowsIfDamaged);
     return new Map(
-      decodeRows(this.#db, 'group_sightings', rows, ({ group_id, first_seen_at, gone_since, client, client_evidence: evidence }) => [
-        group_id,
-        {
-          firstSeenAt: timeOf(first_seen_at),
-          goneSince: gone_since === null ? null : timeOf(gone_since),
-          guess: client === null ? null : clientGuessSchema.parse({ client, evidence }),
-        },
-      ]),
+      decodeRows(
+        this.#db,
+        'group_sightings',
+        rows,
+        ({ group_id, first_seen_at, gone_since, client, client_evidence: evidence }) => [
+          group_id,
+          {
+            firstSeenAt: timeOf(first_seen_at),
+            goneSince: gone_since === null ? null : timeOf(gone_since),
+            guess: client === null ? null : clientGuessSchema.parse({ client, evidence }),
+          },
+        ],
+      ),
     );
   }
 

@@ -57,7 +57,12 @@ export class ProfileStore {
       .select(['group_id', 'profile'])
       .where('cluster_key', '=', this.clusterKey)
       .execute();
-    const saved = decodeRows(this.#db, 'profiles', rows, (row) => [row.group_id, parse(row.profile)] as const);
+    const saved = decodeRows(
+      this.#db,
+      'profiles',
+      rows,
+      (row) => [row.group_id, parse(row.profile)] as const,
+    );
     return new Map(saved.flatMap(([group, profile]) => (profile ? [[group, profile]] : [])));
   }
 

@@ -1,6 +1,8 @@
 import type { RecordPage, RecordQuery } from '@/lib/api/records';
 import type { RegistrySettings } from '@/lib/config/records';
 import { Failure } from '@/lib/errors';
+import { profileOf } from '@/lib/model/knowledge';
+import type { Profile } from '@/lib/model/profile';
 import type { Plan } from '@/lib/resets/plan/plan';
 import type { Cluster, LiveCluster } from '@/lib/runtime/cluster';
 import { readPage } from './page';
@@ -26,6 +28,10 @@ export function requireRecords(cluster: Cluster): LiveCluster {
   throw new Failure('forbidden', 'records-off', why);
 }
 
+export async function profileOfGroup({ collector }: Cluster, group: string): Promise<Profile> {
+  return profileOf((await collector.current()).knowledge.profiles, group);
+}
+
 export async function browse(
   cluster: Cluster,
   query: RecordQuery,
@@ -33,11 +39,17 @@ export async function browse(
 ): Promise<RecordPage> {
   const { client, config } = requireRecords(cluster);
   assertOneStart(query);
-  const range =
-    query.plan === undefined || query.cursor !== undefined
-      ? query.range
-      : skippedRanges(await findPlan(query.plan)).filter(({ topic }) => topic === query.topic);
-  const page = await readPage(client, { ...query, range });
+  const isFirstPage = query.cursor === undefined;
+  const plan = isFirstPage && query.plan !== undefined ? await findPlan(query.plan) : undefined;
+  const range = plan ? skippedRanges(plan).filter(({ topic }) => topic === query.topic) : query.range;
+  const group = isFirstPage ? (plan?.group ?? query.group) : undefined;
+  const profile = group === undefined ? undefined : await profileOfGroup(cluster, group);
+  const page = await readPage(client, { ...query, range }, profile);
   const { schemaRegistry } = config.records;
-  return { ...page, records: await showRecords(page.records, schemaRegistry && registryFor(schemaRegistry)) };
+  const shown = await showRecords(page.records, schemaRegistry && registryFor(schemaRegistry));
+  const records = shown.map((record, at) => ({
+    ...record,
+    groupSkips: page.records[at]?.groupSkips ?? null,
+  }));
+  return { ...page, records };
 }

@@ -34,6 +34,9 @@ export class Lane {
   /** Where the page began. */
   readonly origin: Place;
   problem: Problem | null = null;
+  /** Going forward, as in `Chunk`. They may lie beyond the records that the page has taken. */
+  firstAborted: bigint | null = null;
+  firstTransactional: bigint | null = null;
   private at: bigint;
   private floor: bigint;
   /** Fixed for the page, so that a busy producer cannot keep it from ending. */
@@ -118,6 +121,8 @@ export class Lane {
   private takeFrom(chunk: Chunk, share: number, room: Room): void {
     const { backward } = this;
     const past = backward ? this.fetchOffset : least(chunk.next, this.top);
+    this.firstAborted ??= chunk.firstAborted;
+    this.firstTransactional ??= chunk.firstTransactional;
     let taken = 0;
     for (const record of chunk.records({
       before: backward ? this.at : this.top,

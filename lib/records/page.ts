@@ -1,14 +1,17 @@
-import type { Direction, Note, RecordPage, RecordQuery } from '@/lib/api/records';
+import type { Direction, Note, RecordPage, RecordQuery, ShownRecord } from '@/lib/api/records';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
 import { failureOf, type TopicReader, type WholeRecord } from '@/lib/kafka/topic-reader';
+import type { Profile } from '@/lib/model/profile';
 import { partitionName } from '@/lib/model/snapshot';
 import { compare, counted, formatCount, listed } from '@/lib/text/words';
 import { decodeCursor, encodeCursor, type Cursor, type Place } from './cursor';
+import { isolationFor, isolationNotes, skipsOf } from './group-reading';
 import { Lane, readableEnd } from './lane';
 import { findPlaces, firstCursor, resumedCursor } from './start';
 import { takeTurns } from './turns';
 
-export type RawPage = Omit<RecordPage, 'records'> & { records: WholeRecord[] };
+export type RawRecord = WholeRecord & Pick<ShownRecord, 'groupSkips'>;
+export type RawPage = Omit<RecordPage, 'records'> & { records: RawRecord[] };
 
 function notesOn(topic: TopicReader, { isolation }: Cursor, { partition, at, ceiling }: Place): Note[] {
   const { end = null, lastStable = null } = topic.partitions[partition] ?? {};
@@ -52,13 +55,17 @@ async function openLanes(
   return { lanes, problems };
 }
 
-/** One page, with its records as they are in Kafka. */
-export async function readPage(client: ClusterClient, query: RecordQuery): Promise<RawPage> {
+/** One page, with its records as they are in Kafka. `profile` is that of the group that the query is about. */
+export async function readPage(
+  client: ClusterClient,
+  query: RecordQuery,
+  profile?: Profile,
+): Promise<RawPage> {
   const given = query.cursor === undefined ? undefined : decodeCursor(query.cursor);
   const topic = await client.openTopic(query.topic);
   const { cursor, notes } = given
     ? { cursor: resumedCursor(given, topic), notes: [] }
-    : await firstCursor(client, topic, query);
+    : await firstCursor(client, topic, { ...query, isolation: isolationFor(query.isolation, profile) });
   const { direction, isolation, turn } = cursor;
 
   const { lanes, problems } = await openLanes(client, topic, cursor);
@@ -80,17 +87,22 @@ export async function readPage(client: ClusterClient, query: RecordQuery): Promi
     return encodeCursor({ ...cursor, places, ...change });
   };
   const remaining = lanes.reduce((sum, lane) => (lane.problem ? sum : sum + lane.remaining), 0n);
+  const atCommits = !given && query.group !== undefined && direction === 'forward';
+  const skips = new Map(atCommits && profile ? lanes.flatMap((lane) => skipsOf(lane, profile)) : []);
+  const onIsolation =
+    atCommits && profile ? lanes.flatMap((lane) => isolationNotes(lane, profile, isolation)) : [];
   return {
-    records,
+    records: records.map((record) => ({ ...record, groupSkips: skips.get(record) ?? null })),
     next: moved('place', { turn: last ? last.partition + 1 : turn }),
     previous: lanes.some(({ hasPrevious }) => hasPrevious)
       ? moved('origin', { direction: direction === 'forward' ? 'backward' : 'forward', turn: 0 })
       : null,
     direction,
+    isolation,
     atEnd: remaining === 0n && !problem,
     remaining,
     gone: lanes.flatMap(({ gone }) => gone),
     problems,
-    notes: [...notes, ...cursor.places.flatMap((place) => notesOn(topic, cursor, place))],
+    notes: [...notes, ...onIsolation, ...cursor.places.flatMap((place) => notesOn(topic, cursor, place))],
   };
 }

@@ -58,7 +58,7 @@ class Presenter {
   constructor(private readonly schemas: ReadonlyMap<number, Lookup> | null) {}
 
   /** The key and then the headers may each take half of what is left of the allowance; the value has the rest. */
-  show(record: WholeRecord): ShownRecord {
+  show(record: WholeRecord): Omit<ShownRecord, 'groupSkips'> {
     const key = record.key && this.content(record.key, LIMITS.recordShownBytes / 2);
     let room = LIMITS.recordShownBytes - (key?.shownBytes ?? 0);
     const keptForValue = Math.ceil(room / 2);
@@ -113,7 +113,7 @@ class Presenter {
 export async function showRecords(
   records: readonly WholeRecord[],
   registry: SchemaRegistry | undefined,
-): Promise<ShownRecord[]> {
+): Promise<Omit<ShownRecord, 'groupSkips'>[]> {
   // Values first: binary keys can look like frames, each with another id.
   const contents = [...records.map(({ value }) => value), ...records.map(({ key }) => key)];
   const ids = [...new Set(contents.flatMap((bytes) => schemaIdOf(bytes) ?? []))].slice(

@@ -1,4 +1,4 @@
-import type { Note, OffsetRange, RecordQuery } from '@/lib/api/records';
+import type { Isolation, Note, OffsetRange, RecordQuery } from '@/lib/api/records';
 import { Failure } from '@/lib/errors';
 import { parseInstant } from '@/lib/text/instant';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
@@ -50,7 +50,7 @@ function placesInRanges(topic: TopicReader, ranges: readonly OffsetRange[], back
 export async function firstCursor(
   client: ClusterClient,
   topic: TopicReader,
-  query: RecordQuery,
+  query: RecordQuery & { isolation: Isolation },
 ): Promise<{ cursor: Cursor; notes: Note[] }> {
   const { direction, isolation, group, time, offset, range } = query;
   assertExist(topic, query.partition ?? []);

@@ -15,7 +15,11 @@ export class StoreFailure extends Failure {
     readonly trouble: keyof typeof STATES,
     readonly reason: string,
   ) {
-    super('unreachable', 'store-unavailable', `The database ${STATES[trouble]}: ${reason.replace(/\.$/, '')}.`);
+    super(
+      'unreachable',
+      'store-unavailable',
+      `The database ${STATES[trouble]}: ${reason.replace(/\.$/, '')}.`,
+    );
   }
 }
 

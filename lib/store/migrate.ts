@@ -22,7 +22,8 @@ export async function tableNames(store: Store): Promise<string[]> {
 export function knownMigrations(names: readonly string[], place: string): string[] {
   const unknown = names.find((name) => !ALL_MIGRATIONS.includes(name));
   if (unknown === undefined) return [...names];
-  if (!/^\d{4}-[\w-]+$/.test(unknown)) throw new StoreFailure('damaged', 'its list of migrations cannot be read');
+  if (!/^\d{4}-[\w-]+$/.test(unknown))
+    throw new StoreFailure('damaged', 'its list of migrations cannot be read');
   throw new Error(`a newer offsetscope wrote it (${unknown}). Upgrade, or choose another ${place}.`);
 }
 

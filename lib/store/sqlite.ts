@@ -68,7 +68,10 @@ export interface Keeper {
   close?(): Promise<void>;
 }
 
-function requireFittingRows(statement: Database.Statement<unknown[], unknown>, rows: readonly unknown[]): void {
+function requireFittingRows(
+  statement: Database.Statement<unknown[], unknown>,
+  rows: readonly unknown[],
+): void {
   for (const { name, type, table } of rows.length > 0 ? statement.columns() : []) {
     const values = rows as Record<string, unknown>[];
     // A column's values are nearly all of one kind, so each kind is looked up once.
@@ -91,7 +94,10 @@ function failureOf(error: unknown, obstacle: Keeper['obstacle']): StoreFailure |
   if (isDamageError(error)) return damageFailure(error.message, obstacle);
   const [, trouble] = TROUBLES.find(([codes]) => codes.test(codeOf(error))) ?? [];
   if (!trouble) return null;
-  return new StoreFailure(trouble, isBusy(error) ? 'another process has locked it' : (error as Error).message);
+  return new StoreFailure(
+    trouble,
+    isBusy(error) ? 'another process has locked it' : (error as Error).message,
+  );
 }
 
 /** SQLite's own wait for another process would stop this whole one, so we wait between tries, and let reads by. */

@@ -43,6 +43,31 @@ test('opens the record that a group stands on, with its contents as text', async
   await expectAccessible(page);
 });
 
+test('opens the aborted record that a group stands on, and moves past only what it shows', async ({
+  page,
+  kafka,
+}) => {
+  const topic = await kafka.createTopic('orders');
+  await (await kafka.openTransaction(topic, 1, { value: () => 'poison' })).abort();
+  await kafka.produce(topic, 1, { value: () => 'healthy' });
+  const group = uniqueName('stuck');
+  await kafka.commit(group, [{ topic, partition: 0, offset: 0 }]);
+
+  await page.goto(`/records?topic=${topic}&partition=0&group=${group}`);
+  const rows = page.getByRole('list', { name: 'Records' }).getByRole('listitem');
+  await expect(rows).toHaveText([/poison/, /healthy/]);
+  await expect(page.getByRole('link', { name: 'past this record' })).toHaveAttribute('href', /value=1$/);
+  await rows.last().getByRole('button').click();
+  await expect(rows.last().getByRole('link', { name: 'past 2 records' })).toBeVisible();
+  await expectAccessible(page);
+
+  await page.getByLabel('Aborted and open transactions').selectOption('Leave out');
+  await page.getByRole('button', { name: 'Show records' }).click();
+  await expect(page.getByText('Aborted records are left out from offset 0')).toBeVisible();
+  await expect(rows).toHaveText([/healthy/]);
+  await expect(page.getByRole('link', { name: 'Preview moving' })).toHaveCount(0);
+});
+
 test('pages both ways, keeps its place in the address, and says what retention took', async ({
   page,
   kafka,

@@ -20,8 +20,13 @@ beforeAll(async () => {
     username: 'user',
     password: { env: 'REGISTRY_PASSWORD' },
   };
+  const profiles = [
+    { groups: 'declared-committed*', isolation: 'read_committed' },
+    { groups: 'declared-uncommitted*', isolation: 'read_uncommitted' },
+    { groups: 'librdkafka*', client: 'librdkafka' },
+  ];
   const clusters = [
-    { name: 'shop', bootstrapServers: [bootstrap], records: { schemaRegistry } },
+    { name: 'shop', bootstrapServers: [bootstrap], records: { schemaRegistry }, profiles },
     { name: 'private', bootstrapServers: [bootstrap], records: { enabled: false } },
   ];
   const config = configFile({ clusters, server: { operatorToken: TOKEN, allowAnonymousReaders: true } });
@@ -189,19 +194,46 @@ it('shows keys, values and headers, and downloads those that a plan skips byte f
   });
 });
 
+it("reads with the group's isolation, and offers no move that skips a record it does not show", async () => {
+  // 0 and 1 are plain, 2 and 3 aborted, 4 is their marker, and 5 and 6 are plain.
+  const mixed = await kafka.createTopic('aborted');
+  await kafka.produce(mixed, 2);
+  await (await kafka.openTransaction(mixed, 2)).abort();
+  await kafka.produce(mixed, 2);
+  await expect.poll(async () => names(await page('', mixed))).toBe('0@0 0@1 0@5 0@6');
+  const shown = async (name: string, offset: number, more = '') => {
+    const group = uniqueName(name);
+    await kafka.commit(group, [{ topic: mixed, partition: 0, offset }]);
+    const { records, notes } = await page(`group=${group}&${more}`, mixed);
+    const skips = records.map(
+      (record: { offset: string; groupSkips: number }) => `${record.offset}:${record.groupSkips}`,
+    );
+    return [...skips, ...notes.map(({ code }: { code: string }) => code)].join(' ');
+  };
+  expect(await shown('unknown', 3)).toBe('3:1 5:2 6:3 isolation-assumed');
+  expect(await shown('unknown', 4)).toBe('5:1 6:2');
+  expect(await shown('declared-uncommitted', 3)).toBe('3:1 5:2 6:3');
+  expect(await shown('declared-committed', 3)).toBe('5:1 6:2');
+  expect(await shown('librdkafka', 3)).toBe('5:null 6:null aborted-records');
+  expect(await shown('unknown', 1, 'isolation=read_committed')).toBe('1:1 5:null 6:null aborted-records');
+  expect(await shown('unknown', 0, 'isolation=read_committed&limit=2')).toBe('0:1 1:2');
+  expect(await shown('unknown', 2, 'direction=backward')).toBe('1:null 0:null');
+  expect(names(await page(`plan=${await planToLatest(mixed, [3])}`, mixed))).toBe('0@3 0@5 0@6');
+});
+
 it('downloads a long range whole, and names what an open transaction holds back', async () => {
   const long = await kafka.createTopic('long', { partitions: 2 });
   await kafka.produce(long, 25_000);
   await kafka.openTransaction(long, 2, { partition: 1 });
   const id = await planToLatest(long, [5, 0]);
-  const lines = await get(`shop/plans/${id}/skipped`).then(linesOf);
+  const lines = await get(`shop/plans/${id}/skipped?isolation=read_committed`).then(linesOf);
   expect(lines.pop().summary.missing).toMatchObject([
     { partition: 1, from: '0', to: '2', reason: 'open-transaction' },
   ]);
   expect(lines.map(({ value }) => value)).toEqual(
     Array.from({ length: 24_995 }, (_, index) => `record ${index + 5}`),
   );
-  const all = await get(`shop/plans/${id}/skipped?isolation=read_uncommitted`).then(linesOf);
+  const all = await get(`shop/plans/${id}/skipped`).then(linesOf);
   expect(all.at(-1).summary).toMatchObject({ records: 24_997, complete: true, missing: [] });
 });
 

@@ -31,9 +31,11 @@ function transportOf(url: string) {
     address.dialect === 'postgres'
       ? sql`select version as "Value" from pg_stat_ssl where pid = pg_backend_pid()`
       : sql`show session status like 'Ssl_version'`;
-  return inSession(address, 60_000, async (session) => (await session.run(query)).rows[0]!.Value || 'plaintext').catch(
-    (error: Error) => error.message,
-  );
+  return inSession(
+    address,
+    60_000,
+    async (session) => (await session.run(query)).rows[0]!.Value || 'plaintext',
+  ).catch((error: Error) => error.message);
 }
 
 const TLS = /^TLSv1\.[23]$/;
@@ -105,7 +107,9 @@ describe.each([
   test('a JDBC URL gets the TLS that it asks for', async () => {
     const { url } = await carts();
     for (const [scheme, options, outcome, host] of tlsCases)
-      expect.soft(await transportOf(jdbcUrl(url, scheme, options, host)), `${scheme} ${options}`).toMatch(outcome);
+      expect
+        .soft(await transportOf(jdbcUrl(url, scheme, options, host)), `${scheme} ${options}`)
+        .toMatch(outcome);
   });
 
   test('a server without TLS is used only where TLS is not required', async () => {
@@ -130,13 +134,17 @@ describe.each([
         const [{ stored }] = (await product.view()).projection!.keys as [{ stored: string }];
         const plan = await product.preview({ topics: [{ topic: 't-1' }], to: { mode: 'offset', offset } });
         await product.apply(plan).catch(() => undefined);
-        const offsets = await Promise.all(['shipping', 'public'].map((schema) => storedOffsets(database, `${schema}.${OFFSETS}`)));
+        const offsets = await Promise.all(
+          ['shipping', 'public'].map((schema) => storedOffsets(database, `${schema}.${OFFSETS}`)),
+        );
         return [stored, ...offsets.map((each) => each['t-1'])];
       };
       expect(await reset('currentSchema=shipping', '12')).toEqual(['6', '12', '4']);
       expect(await reset('currentSchema=empty,Shipping,public', '1')).toEqual(['12', '1', '4']);
       expect(await reset('currentSchema=shipping&readOnly=true', '6')).toEqual(['1', '1', '4']);
-      expect((await viewAt(jdbcUrl(database.url, 'postgresql', 'currentSchema=misspelt'))).problem).not.toBeNull();
+      expect(
+        (await viewAt(jdbcUrl(database.url, 'postgresql', 'currentSchema=misspelt'))).problem,
+      ).not.toBeNull();
     });
   }
 

@@ -76,11 +76,17 @@ test.concurrent(
     await apply(await previewTo('78'), { acknowledge: true });
     await server.stop();
 
-    damagePages(file, ['history_scans', 'history_blocks', 'group_tracks'].flatMap((table) => pagesOf(file, table)));
+    damagePages(
+      file,
+      ['history_scans', 'history_blocks', 'group_tracks'].flatMap((table) => pagesOf(file, table)),
+    );
     server = await startServer(['--config', settings]);
     await expect
       .poll(() => healthOf(server))
-      .toMatchObject({ error: null, database: { status: 'damaged', message: expect.stringMatching(/rebuilt. Lost: all of history/) } });
+      .toMatchObject({
+        error: null,
+        database: { status: 'damaged', message: expect.stringMatching(/rebuilt. Lost: all of history/) },
+      });
     await expect.poll(() => told(null)).toEqual(['open']);
     expect((await apply(await previewTo('76'), { acknowledge: true })).status).toBe('applied');
     expect((await server.api(listAudit, { cluster, query: {} })).entries).toHaveLength(2);
@@ -95,7 +101,12 @@ test.concurrent(
       status: 'unwritable',
       message: expect.stringContaining('offsetscope.db was deleted'),
     });
-    const rescued = new Database(join(data, readdirSync(data).find((name) => name.includes('.rescued-'))!));
+    const rescued = new Database(
+      join(
+        data,
+        readdirSync(data).find((name) => name.includes('.rescued-'))!,
+      ),
+    );
     onTestFinished(() => void rescued.close());
     expect(rescued.prepare('select count(*) from plan_attempts').pluck().get()).toBe(2);
   },

@@ -85,7 +85,19 @@ export async function startPostgres(tls?: Identity) {
   const server = await startServer(
     (data) => [
       [`${bin}initdb`, '-D', data, '-U', 'app', '-A', 'trust', '--no-sync', '--locale=C', '-E', 'UTF8'],
-      [`${bin}postgres`, '-D', data, '-h', '127.0.0.1', '-p', String(port), '-k', '', '-F', ...(tls ? withTls(tlsFiles(data, tls)) : [])],
+      [
+        `${bin}postgres`,
+        '-D',
+        data,
+        '-h',
+        '127.0.0.1',
+        '-p',
+        String(port),
+        '-k',
+        '',
+        '-F',
+        ...(tls ? withTls(tlsFiles(data, tls)) : []),
+      ],
     ],
     'These tests need PostgreSQL: `sudo apt install postgresql`, or `brew install postgresql`.',
   );
@@ -122,7 +134,14 @@ export async function startMariaDb(tls?: Identity): Promise<DatabaseServer> {
     const withTls = tls ? [`--ssl-cert=${cert}`, `--ssl-key=${key}`] : [];
     return [
       ['mariadb-install-db', ...common, '--auth-root-authentication-method=normal', '--skip-test-db'],
-      ['mariadbd', ...common, '--bind-address=127.0.0.1', `--port=${port}`, `--socket=${data}/socket`, ...withTls],
+      [
+        'mariadbd',
+        ...common,
+        '--bind-address=127.0.0.1',
+        `--port=${port}`,
+        `--socket=${data}/socket`,
+        ...withTls,
+      ],
     ];
   }, 'These tests need MariaDB: `sudo apt install mariadb-server`, or `brew install mariadb`.');
   const connect = async (name: string): Promise<TestDatabase> => {

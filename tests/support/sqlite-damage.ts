@@ -11,7 +11,8 @@ export interface Page {
 /** The pages of a table or an index, in the order of their rows, as SQLite itself lists them. */
 export function pagesOf(file: string, name: string, type: 'leaf' | 'internal' = 'leaf'): Page[] {
   const database = new Database(file);
-  const query = 'select pageno as number, ncell as rows from dbstat where name = ? and pagetype = ? order by path';
+  const query =
+    'select pageno as number, ncell as rows from dbstat where name = ? and pagetype = ? order by path';
   const pages = database.prepare<string[], Page>(query).all(name, type);
   database.close();
   if (pages.length === 0) throw new Error(`${name} has no ${type} page.`);

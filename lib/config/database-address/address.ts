@@ -31,7 +31,11 @@ export function addressOf(text: string, schema: string | undefined, locate: Loca
   const query = rest.join('?');
   if (whole.startsWith('sqlite:')) {
     if (jdbc) new UrlOptions(query, { ignoresCase: false, percentEncoded: false }).refuseAllBut([]);
-    return { dialect: 'sqlite', url: locate((jdbc ? place : whole).slice('sqlite:'.length)), schema: undefined };
+    return {
+      dialect: 'sqlite',
+      url: locate((jdbc ? place : whole).slice('sqlite:'.length)),
+      schema: undefined,
+    };
   }
   if (/^\w+:(\w+:)?\/\/([^/]*@)?[^/@]*[,(][^/@]*(\/|$)|^\w+:\w+:\/\//.test(place))
     throw new BadUrl('names several hosts, or a way to choose among them. Name the primary alone.');

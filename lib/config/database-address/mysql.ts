@@ -60,7 +60,9 @@ function legacyModeOf(options: UrlOptions, mariadb: boolean): TlsMode | undefine
 }
 
 function minVersionOf(options: UrlOptions): DatabaseTls['minVersion'] {
-  const versions = options.take('tlsVersions', 'enabledTLSProtocols', 'enabledSslProtocolSuites')?.split(/[,;\s]+/);
+  const versions = options
+    .take('tlsVersions', 'enabledTLSProtocols', 'enabledSslProtocolSuites')
+    ?.split(/[,;\s]+/);
   if (!versions || versions.includes('TLSv1.2')) return undefined;
   if (versions.includes('TLSv1.3')) return 'TLSv1.3';
   throw new BadUrl('allows neither TLSv1.2 nor TLSv1.3.');
@@ -83,7 +85,8 @@ function tlsOf(mode: TlsMode, options: UrlOptions, locate: Locate): DatabaseTls 
     throw new BadUrl('has fallbackToSystemTrustStore=false, and names no trust store.');
   const option = trusted ? 'trust store' : 'serverSslCert';
   const ca = place ? readTlsFile({ option, place, password: trustPassword }, 'cert', locate).cert : undefined;
-  const own = keyStore && readTlsFile({ option: 'key store', place: keyStore, password, keyPassword }, 'key', locate);
+  const own =
+    keyStore && readTlsFile({ option: 'key store', place: keyStore, password, keyPassword }, 'key', locate);
   return { mode, ca, ...own, passphrase: keyPassword ?? password, minVersion };
 }
 

@@ -71,7 +71,11 @@ function readStore({ option, place, password, keyPassword }: TlsFile, locate: Lo
 }
 
 /** Reads PEM, DER, PKCS12 and JKS, and fails unless the file has the part that is `needed`. */
-export function readTlsFile(file: TlsFile, needed: 'cert' | 'key', locate: Locate): { cert?: string; key?: string } {
+export function readTlsFile(
+  file: TlsFile,
+  needed: 'cert' | 'key',
+  locate: Locate,
+): { cert?: string; key?: string } {
   const { certificates, keys } = readStore(file, locate);
   const parts = { cert: certificates.join('') || undefined, key: keys[0] };
   if (parts[needed] !== undefined) return parts;

@@ -32,7 +32,9 @@ export class UrlOptions {
   ) {
     let afterPassword = false;
     for (const pair of query.split('&').filter(Boolean)) {
-      const [name = '', ...rest] = pair.split('=').map((text) => (syntax.percentEncoded ? decoded(text) : text));
+      const [name = '', ...rest] = pair
+        .split('=')
+        .map((text) => (syntax.percentEncoded ? decoded(text) : text));
       const secret = afterPassword || rest.length === 0 || !/^[a-z][\w.]{0,60}$/i.test(name);
       const option = { name, value: rest.join('='), secret };
       if ((this.#left.get(this.#key(name)) ?? option).value !== option.value)
@@ -87,7 +89,9 @@ export class UrlOptions {
 }
 
 function inWords({ name, secret }: Option): string {
-  return secret ? 'an option that is not named here, since it may be part of the password' : `the option ${name}`;
+  return secret
+    ? 'an option that is not named here, since it may be part of the password'
+    : `the option ${name}`;
 }
 
 export const words = (text: string): string[] => text.trim().split(/\s+/);

@@ -71,7 +71,11 @@ export class TrackStore {
       (await rows.select('group_key').execute().catch(noRowsIfDamaged)).map((row) => row.group_key);
     const tracks = new Map<string, Track>();
     for (const batch of batches(keys, ROWS_AT_ONCE)) {
-      const found = await rows.select('track').where('group_key', 'in', batch).execute().catch(noRowsIfDamaged);
+      const found = await rows
+        .select('track')
+        .where('group_key', 'in', batch)
+        .execute()
+        .catch(noRowsIfDamaged);
       for (const entry of decodeRows(this.#db, 'group_tracks', found, ({ track }) => decode(track)))
         tracks.set(...entry);
     }

@@ -156,5 +156,8 @@ export async function vanishedCommits(history: History, group: string): Promise<
     kinds: [COMMITS_GONE],
     newest: MOST_GONE_EVENTS,
   });
-  return decodeRows(history.store, 'history_events', events, ({ at, detail }) => ({ goneAt: at, ...goneSchema.parse(detail) }));
+  return decodeRows(history.store, 'history_events', events, ({ at, detail }) => ({
+    goneAt: at,
+    ...goneSchema.parse(detail),
+  }));
 }

@@ -1,6 +1,7 @@
 import { assertMaySeeRecords } from '@/lib/api/permissions';
 import { downloadSkipped, listRecords } from '@/lib/api/records';
-import { browse, requireRecords } from '@/lib/records/browse';
+import { browse, profileOfGroup, requireRecords } from '@/lib/records/browse';
+import { isolationFor } from '@/lib/records/group-reading';
 import { skippedLines, skippedRanges } from '@/lib/records/skipped';
 import { findPlan } from '@/lib/resets/desk';
 import { authorisePlan } from '../authorise';
@@ -32,7 +33,8 @@ export const recordRoutes = [
     const { client } = requireRecords(call.cluster);
     const plan = await findPlan(call, call.params.id);
     for (const { topic } of skippedRanges(plan)) assertMaySeeRecords(call.session, call.cluster.name, topic);
-    const body = await streamOf(skippedLines(client, plan, call.query.isolation));
+    const isolation = isolationFor(call.query.isolation, await profileOfGroup(call.cluster, plan.group));
+    const body = await streamOf(skippedLines(client, plan, isolation));
     return downloadResponse(body, downloadSkipped.produces, `${plan.group.slice(0, 100)}-skipped.jsonl`);
   }),
 ];

@@ -12,7 +12,8 @@ import { StoreFile } from './store-file';
 /** Tells a store that was deleted from one that was never made. */
 const MARKER_NAME = '.store-created';
 
-const STARTED_EMPTY = 'so a new store was started. The earlier audit, plans, profiles and history are not in it.';
+const STARTED_EMPTY =
+  'so a new store was started. The earlier audit, plans, profiles and history are not in it.';
 
 /** SQLite would take an empty file for a new database, and delete its log. */
 async function startAfresh(file: string, note: DamageNote, wasMade: boolean): Promise<void> {
@@ -45,7 +46,8 @@ export async function openStoreFile(
     if (isDamage(error) || isDamageError(error)) return [];
     throw error;
   });
-  if (create && !wasMade) writeFileSync(marker, `While this file exists, a missing ${basename(file)} is reported.\n`);
+  if (create && !wasMade)
+    writeFileSync(marker, `While this file exists, a missing ${basename(file)} is reported.\n`);
   monitor.watchForLoss(() => note.trouble());
   const keeper = new StoreFile(file, note, monitor);
   try {

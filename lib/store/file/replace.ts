@@ -1,5 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { chmodSync, chownSync, existsSync, linkSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  chownSync,
+  existsSync,
+  linkSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { isoTime } from '@/lib/text/time';
 import { emptyStore } from './schema';
 
@@ -9,7 +18,10 @@ export function pathBeside(file: string, label: string): string {
 }
 
 /** Gives `work` a path beside the store, and removes whatever it leaves there. */
-export async function withDraft<Result>(file: string, work: (draft: string) => Promise<Result>): Promise<Result> {
+export async function withDraft<Result>(
+  file: string,
+  work: (draft: string) => Promise<Result>,
+): Promise<Result> {
   const draft = `${file}.draft-${randomUUID()}`;
   try {
     return await work(draft);

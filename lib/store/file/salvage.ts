@@ -44,7 +44,7 @@ class TableCopy {
   }
 
   async run(): Promise<void> {
-    for (let after = 0; after < LAST_ROWID; ) {
+    for (let after = 0; after < LAST_ROWID;) {
       const { last = after, whole } = await this.#copy(this.#forward, after, LAST_ROWID);
       if (whole) return;
       const stuckAt = Math.max(last, after);

@@ -6,7 +6,15 @@ import { HOUR_MS, MINUTE_MS } from '@/lib/text/time';
 import { counted, formatCount, listed } from '@/lib/text/words';
 import { StoreFailure } from '../failure';
 import type { StoreMonitor } from '../monitor';
-import { configure, damageFailure, isBusy, isDamageError, isSchemaError, PATIENCE_MS, type Keeper } from '../sqlite';
+import {
+  configure,
+  damageFailure,
+  isBusy,
+  isDamageError,
+  isSchemaError,
+  PATIENCE_MS,
+  type Keeper,
+} from '../sqlite';
 import { isReplaceable, tableInWords } from '../tables';
 import type { DamageNote } from './damage-note';
 import { findDamage } from './find-damage';

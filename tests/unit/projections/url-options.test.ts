@@ -35,7 +35,9 @@ test.each([
   'postgres://%2Fvar%2Frun%2Fpostgresql/shop',
   'postgres:///shop?host=%2Fvar%2Frun%2Fpostgresql',
   'mysql://app:a,b(c@[::1]:3307/shop?ssl=%7B%22rejectUnauthorized%22%3Atrue%7D',
-])("%s is its driver's own, and stays as it is", (url) => expect(read(url)).toMatchObject({ url, tls: undefined }));
+])("%s is its driver's own, and stays as it is", (url) =>
+  expect(read(url)).toMatchObject({ url, tls: undefined }),
+);
 
 test.each([
   [`${PG}currentschema=shipping`, 'the option currentschema'],
@@ -74,7 +76,10 @@ test('any password arrives as it was meant, and hides no option after it', () =>
     const mysql = read(`${MYSQL}user=app&password=${encoded}&sslMode=REQUIRED`);
     expect([decodeURIComponent(new URL(mysql.url).password), mysql.tls?.mode]).toEqual([password, 'encrypt']);
     const postgres = read(`${PG}password=${encoded}&currentSchema=shipping`);
-    expect([new URL(postgres.url).searchParams.get('password'), postgres.searchPath]).toEqual([password, 'shipping']);
+    expect([new URL(postgres.url).searchParams.get('password'), postgres.searchPath]).toEqual([
+      password,
+      'shipping',
+    ]);
     // MariaDB's driver decodes nothing.
     expect(decodeURIComponent(new URL(read(`${MARIADB}password=${encoded}`).url).password)).toBe(encoded);
   };

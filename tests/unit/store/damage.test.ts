@@ -38,13 +38,20 @@ function withFile<Result>(file: string, use: (database: Database.Database) => Re
 
 const audit = (store: Store, id: string) =>
   sql`insert into plan_attempts (id, cluster, cluster_key, group_key, attempted_at, group_search, user_search, status, entry)
-    values (${id}, 'c', 'k', 'g', 't', 'g', 'u', 'applied', ${JSON.stringify(id.repeat(100))})`.execute(store);
+    values (${id}, 'c', 'k', 'g', 't', 'g', 'u', 'applied', ${JSON.stringify(id.repeat(100))})`.execute(
+    store,
+  );
 const audited = async (store: Store) =>
-  (await sql<{ id: string }>`select id, entry from plan_attempts order by rowid`.execute(store)).rows.map(({ id }) => id);
+  (await sql<{ id: string }>`select id, entry from plan_attempts order by rowid`.execute(store)).rows.map(
+    ({ id }) => id,
+  );
 const auditedIn = (file: string) =>
   withFile(file, (database) => database.prepare('select id from plan_attempts').pluck().all());
 const beside = (dir: string, label: string) =>
-  fs.readdirSync(dir).filter((name) => name.includes(`.${label}-`) && !name.endsWith('-wal')).map((name) => join(dir, name));
+  fs
+    .readdirSync(dir)
+    .filter((name) => name.includes(`.${label}-`) && !name.endsWith('-wal'))
+    .map((name) => join(dir, name));
 
 /** A closed store, after `fill`. */
 async function aStore(fill: (store: Store) => Promise<unknown>) {
@@ -129,8 +136,16 @@ describe('a lost audit is reported until its note is deleted', () => {
     ['cut to 0 bytes', (file) => fs.truncateSync(file), 'offsetscope.db was empty'],
     ['deleted', (file) => fs.rmSync(file), 'offsetscope.db was missing'],
     ['overwritten', (file) => fs.writeFileSync(file, randomBytes(50_000)), 'all of the audit'],
-    ['without the table', (file) => withFile(file, (db) => db.exec('drop table plan_attempts')), 'all of the audit'],
-    ['with a dead root page', (file) => damagePages(file, pagesOf(file, 'plan_attempts', 'internal')), 'all of the audit'],
+    [
+      'without the table',
+      (file) => withFile(file, (db) => db.exec('drop table plan_attempts')),
+      'all of the audit',
+    ],
+    [
+      'with a dead root page',
+      (file) => damagePages(file, pagesOf(file, 'plan_attempts', 'internal')),
+      'all of the audit',
+    ],
   ])('%s', async (_, fault, words) => {
     const { dir, file } = await withAudit();
     fault(file);
@@ -148,8 +163,13 @@ describe('a lost audit is reported until its note is deleted', () => {
     fs.writeFileSync(sqliteFileIn(dir), '');
     const config = join(dir, 'offsetscope.yaml');
     const projectionStores = [{ name: 'app', url: 'sqlite:app.db' }];
-    fs.writeFileSync(config, JSON.stringify({ dataDir: dir, clusters: [{ name: 'shop', projectionStores }] }));
-    expect((await runCli(['audit', '--config', config])).stderr).toContain('Warning: offsetscope.db was empty');
+    fs.writeFileSync(
+      config,
+      JSON.stringify({ dataDir: dir, clusters: [{ name: 'shop', projectionStores }] }),
+    );
+    expect((await runCli(['audit', '--config', config])).stderr).toContain(
+      'Warning: offsetscope.db was empty',
+    );
   });
 
   test('but a new store has no note, even when several make it at once', async () => {
@@ -196,7 +216,10 @@ describe('a rebuild', () => {
   test.each<[string, (file: string) => unknown]>([
     ['a damaged index', (file) => damagePages(file, pagesOf(file, 'plan_attempts_by_time'))],
     ['a dropped monitor table', (file) => withFile(file, (db) => db.exec('drop table group_tracks'))],
-    ['a dropped list of migrations', (file) => withFile(file, (db) => db.exec('drop table kysely_migration'))],
+    [
+      'a dropped list of migrations',
+      (file) => withFile(file, (db) => db.exec('drop table kysely_migration')),
+    ],
   ])('loses nothing to %s', async (_, fault) => {
     const { dir, file } = await withAudit();
     fault(file);
@@ -207,7 +230,8 @@ describe('a rebuild', () => {
 
   test('carries every other table over, whichever one is damaged', async () => {
     const whole = await aStore(async (store) => {
-      for (const [name, run] of Object.entries(STORE_CASES)) if (!name.includes('more than')) await run(store);
+      for (const [name, run] of Object.entries(STORE_CASES))
+        if (!name.includes('more than')) await run(store);
     });
     const rowsOf = async (store: Store, table: string) =>
       (await sql`select * from ${sql.id(table)} order by rowid`.execute(store)).rows;
@@ -227,7 +251,9 @@ describe('a rebuild', () => {
       for (const [index, other] of tables.entries()) {
         const marksLoss = [table, other].every((name) => name.startsWith('history_'));
         if (other !== table && !marksLoss)
-          expect(JSON.stringify(await rowsOf(store, other)) === JSON.stringify(before[index]), other).toBe(true);
+          expect(JSON.stringify(await rowsOf(store, other)) === JSON.stringify(before[index]), other).toBe(
+            true,
+          );
       }
     }
   });
@@ -244,7 +270,10 @@ describe('a rebuild', () => {
 
   test('waits until no other process has the file open, and scans can load meanwhile', async () => {
     const { dir, file } = await withAudit();
-    damagePages(file, [...pagesOf(file, 'group_tracks'), ...pagesOf(file, 'sqlite_autoindex_group_tracks_1')]);
+    damagePages(file, [
+      ...pagesOf(file, 'group_tracks'),
+      ...pagesOf(file, 'sqlite_autoindex_group_tracks_1'),
+    ]);
     const script = `const db = new (require('better-sqlite3'))(process.argv[1]);
       const count = () => console.log(db.prepare('select count(*) from plan_attempts').pluck().get());
       count(); process.stdin.resume().on('end', () => { db.exec("delete from plan_attempts where rowid > 1"); count(); });`;
@@ -257,13 +286,17 @@ describe('a rebuild', () => {
     await audit(store, 'meanwhile');
     other.stdin.end();
     expect((await other).stdout).toBe('600\n1');
-    await expect.poll(() => audited(store).then(() => trouble()!.message), { timeout: 30_000 }).toContain('has been rebuilt');
+    await expect
+      .poll(() => audited(store).then(() => trouble()!.message), { timeout: 30_000 })
+      .toContain('has been rebuilt');
     expect(await audited(store)).toEqual([IDS[0]]);
   });
 
   test('is not begun by a mistake in a statement', async () => {
     const dir = scratchDir();
-    await expect(sql`select * from nowhere`.execute((await open(dir)).store)).rejects.toThrow('no such table');
+    await expect(sql`select * from nowhere`.execute((await open(dir)).store)).rejects.toThrow(
+      'no such table',
+    );
     expect(beside(dir, 'damaged')).toEqual([]);
   });
 });
@@ -277,13 +310,18 @@ describe('garbage in a row', () => {
     for (const group of ['good', 'bad', 'mended']) await profiles.save({ group, profile, user: 'ana' });
     await sql`update profiles set profile = '{"owner": secret' where group_id <> 'good'`.execute(store);
     expect([...(await profiles.all()).keys()]).toEqual(['good']);
-    expect(trouble()!.message).toBe('The database is damaged: a row of saved profiles (profiles) cannot be read.');
+    expect(trouble()!.message).toBe(
+      'The database is damaged: a row of saved profiles (profiles) cannot be read.',
+    );
     await profiles.save({ group: 'mended', profile, user: 'ana' });
 
     await store.destroy();
     const again = await open(dir);
     expect(again.trouble()!.message).toContain('1 of 3 rows of saved profiles');
-    expect([...(await new ProfileStore(again.store, 'shop').all()).keys()].sort()).toEqual(['good', 'mended']);
+    expect([...(await new ProfileStore(again.store, 'shop').all()).keys()].sort()).toEqual([
+      'good',
+      'mended',
+    ]);
   });
 });
 
@@ -312,8 +350,14 @@ describe('lost history is unknown, and never another offset', () => {
     expect(trouble()?.status).toBe('damaged');
     await scan(40);
     for (let turn = 0; turn < 24; turn++) await tidy(50);
-    expect((await sql`select 1 from history_blocks where data = x'01deadbeef'`.execute(store)).rows).toEqual([]);
-    expect([await commitAt(20), await commitAt(30), await commitAt(40)]).toEqual([200, expect.stringMatching(/could not be read/), 400]);
+    expect((await sql`select 1 from history_blocks where data = x'01deadbeef'`.execute(store)).rows).toEqual(
+      [],
+    );
+    expect([await commitAt(20), await commitAt(30), await commitAt(40)]).toEqual([
+      200,
+      expect.stringMatching(/could not be read/),
+      400,
+    ]);
   });
 
   test('without the table of blocks', async () => {
@@ -330,6 +374,10 @@ describe('lost history is unknown, and never another offset', () => {
     await sql`update history_scans set began_at = 'garbage' where at = ${at(20)}`.execute(store);
     expect(await commitAt(25)).toMatch(/was not watching between 2026-03-04 09:00:10/);
     await scan(40);
-    expect([await commitAt(5), await commitAt(25), await commitAt(35)]).toEqual([0, expect.stringMatching(/not watching/), 300]);
+    expect([await commitAt(5), await commitAt(25), await commitAt(35)]).toEqual([
+      0,
+      expect.stringMatching(/not watching/),
+      300,
+    ]);
   });
 });

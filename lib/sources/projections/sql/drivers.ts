@@ -30,10 +30,15 @@ const ignore = (): void => undefined;
 /** The server has no TLS, or PostgreSQL has no rule that lets this user in with it. */
 export function declinesTls(error: unknown): boolean {
   const { code } = error as { code?: string };
-  return code === 'HANDSHAKE_NO_SSL_SUPPORT' || code === '28000' || /does not support SSL/.test(messageOf(error));
+  return (
+    code === 'HANDSHAKE_NO_SSL_SUPPORT' || code === '28000' || /does not support SSL/.test(messageOf(error))
+  );
 }
 
-function tlsOptionsOf({ mode, ...files }: DatabaseTls): Omit<DatabaseTls, 'mode'> & { rejectUnauthorized: boolean } {
+function tlsOptionsOf({
+  mode,
+  ...files
+}: DatabaseTls): Omit<DatabaseTls, 'mode'> & { rejectUnauthorized: boolean } {
   return { ...files, rejectUnauthorized: verifiesCertificate(mode) };
 }
 
@@ -51,7 +56,8 @@ async function postgres(): Promise<Open> {
         await client.query(
           `begin${readOnly ? ' read only' : ''}; set local statement_timeout = ${timeoutMs}; set local idle_in_transaction_session_timeout = ${timeoutMs}`,
         );
-        if (searchPath !== undefined) await client.query("select set_config('search_path', $1, true)", [searchPath]);
+        if (searchPath !== undefined)
+          await client.query("select set_config('search_path', $1, true)", [searchPath]);
       },
       async run(sql, parameters) {
         const { rows, rowCount } = await client.query<Row>(sql, parameters);
@@ -68,7 +74,8 @@ async function postgres(): Promise<Open> {
 async function mysql(): Promise<Open> {
   const { default: driver } = await import('mysql2');
   return ({ url: uri, tls }, timeoutMs) => {
-    const ssl = tls && tls.mode !== 'off' && { ...tlsOptionsOf(tls), verifyIdentity: tls.mode === 'verify-full' };
+    const ssl = tls &&
+      tls.mode !== 'off' && { ...tlsOptionsOf(tls), verifyIdentity: tls.mode === 'verify-full' };
     let socket: Socket | undefined;
     const connection = driver
       .createConnection({
@@ -77,7 +84,11 @@ async function mysql(): Promise<Open> {
         supportBigNumbers: true,
         bigNumberStrings: true,
         // The driver's own destroy() only half closes, which a silent server never completes.
-        stream({ config: { host, port, socketPath } }: { config: { host: string; port: number; socketPath?: string } }) {
+        stream({
+          config: { host, port, socketPath },
+        }: {
+          config: { host: string; port: number; socketPath?: string };
+        }) {
           socket = socketPath ? connect(socketPath) : connect(port, host);
           // For an IP address the driver names no host, and Node would check the certificate against `localhost`.
           return Object.assign(socket, { _host: host });
