@@ -1,5 +1,6 @@
 import type { Kysely } from 'kysely';
 import type { Grant } from '@/lib/api/permissions';
+import { decodeRows } from '@/lib/store/rows';
 import type { Store } from '@/lib/store/store';
 
 /** An API token that an admin made. The token itself is kept nowhere. */
@@ -30,7 +31,10 @@ export class TokenStore {
   async load(hash?: string): Promise<StoredToken[]> {
     const all = this.#db.selectFrom('api_tokens').selectAll();
     const rows = await (hash === undefined ? all : all.where('hash', '=', hash)).execute();
-    return rows.map(({ body, seen_at }) => ({ ...(JSON.parse(body) as StoredToken), seenAt: seen_at }));
+    return decodeRows(this.#db, 'api_tokens', rows, ({ body, seen_at }) => ({
+      ...(JSON.parse(body) as StoredToken),
+      seenAt: seen_at,
+    }));
   }
 
   /** False if the name is taken. */

@@ -116,7 +116,7 @@ it.each([
   ['offset=-1', 400, 'whole number'],
   ['offset=9223372036854775808', 400, 'larger than any'],
   ['offset=1&from=end', 400, 'only one of from and offset'],
-  ['time=01/02/2026', 400, 'year first'],
+  ['time=01/02/2026', 400, 'is not a time'],
   ['range=0:5-2', 400, 'partition:from-to'],
   ['range=0:1-2&range=0:4-5', 400, 'one range for each'],
   ['partition=2', 404, 'has 2 partitions'],
