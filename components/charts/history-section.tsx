@@ -44,14 +44,14 @@ interface HistorySectionProps {
 }
 
 export function HistorySection({ controls, totalsOnly = false, ...scope }: HistorySectionProps): ReactNode {
-  const { name: cluster, source } = useCluster();
+  const { name: cluster, can } = useCluster();
   const [{ chart, range, until }, setView] = useChartView();
   const query = useApiQuery(
     getHistory,
     { cluster, query: { ...scope, range, until: until?.toISOString(), rates: String(chart === 'rates') } },
-    { enabled: source === 'live', live: !until, keepPrevious: true, everyMs: until ? undefined : 30_000 },
+    { enabled: can.watch, live: !until, keepPrevious: true, everyMs: until ? undefined : 30_000 },
   );
-  if (source === 'file') {
+  if (!can.watch) {
     return (
       <Section title="History">
         <Card className="text-muted">

@@ -30,11 +30,11 @@ async function loadSparkline(cluster: string, group: string): Promise<SparkPoint
 
 /** A group's lag in the last hour. All the rows in view share one request after each scan. */
 export function useSparkline(group: string): SparkPoint[] | undefined {
-  const { name: cluster, source, health } = useCluster();
+  const { name: cluster, can, health } = useCluster();
   return useQuery({
     queryKey: ['sparkline', cluster, group, health.scannedAt],
     queryFn: () => loadSparkline(cluster, group),
-    enabled: source === 'live',
+    enabled: can.watch,
     placeholderData: keepPreviousData,
     staleTime: Infinity,
     gcTime: 15_000,

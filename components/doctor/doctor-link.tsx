@@ -10,9 +10,9 @@ const DOCTOR_PAGE = '/doctor';
 
 /** Nothing for a recording, for a viewer of only some groups, or on the page itself. */
 export function DoctorLink({ className }: { className?: string }): ReactNode {
-  const { name, source, session } = useCluster();
+  const { name, can, session } = useCluster();
   const isThere = usePathname() === DOCTOR_PAGE;
-  if (isThere || source !== 'live' || groupScope(session, 'read', name) !== null) return null;
+  if (isThere || !can.askBrokers || groupScope(session, 'read', name) !== null) return null;
   return (
     <ButtonLink page={DOCTOR_PAGE} className={className}>
       Test the connection

@@ -30,8 +30,8 @@ function AgainButton({
 }
 
 export function DoctorPage(): ReactNode {
-  const { name, source } = useCluster();
-  const query = useApiQuery(getDoctorReport, { cluster: name }, { live: false, enabled: source === 'live' });
+  const { name, can } = useCluster();
+  const query = useApiQuery(getDoctorReport, { cluster: name }, { live: false, enabled: can.askBrokers });
   const { data, dataUpdatedAt, isFetching } = query;
   return (
     <>
@@ -50,7 +50,7 @@ export function DoctorPage(): ReactNode {
           </span>
         )}
       </PageHeader>
-      {source === 'live' ? (
+      {can.askBrokers ? (
         <QueryView query={query} what="a test of the connection">
           {(report) => <ReportView report={report} />}
         </QueryView>

@@ -18,7 +18,7 @@ import { Members } from './members';
 import { useGroup } from './use-group';
 
 export function GroupPage({ id }: { id: string }): ReactNode {
-  const { name: cluster, source } = useCluster();
+  const { name: cluster, can } = useCluster();
   const query = useGroup(id);
   if (!hasStatus(query.error, 404)) {
     return (
@@ -47,7 +47,7 @@ export function GroupPage({ id }: { id: string }): ReactNode {
         <ButtonLink page="/what-if" params={{ group: id }}>
           See its first start
         </ButtonLink>
-        {source === 'live' && (
+        {can.planResets && (
           <>
             <ButtonLink page="/profile" params={{ group: id }}>
               Declare its profile
@@ -68,7 +68,7 @@ function LatestGroup({ group }: { group: GroupView }): ReactNode {
 }
 
 const Group = memo(function Group({ group }: { group: GroupView }): ReactNode {
-  const { source } = useCluster();
+  const { can } = useCluster();
   const { WithoutCommits, Details } = pagesOf(group);
   return (
     <>
@@ -76,7 +76,7 @@ const Group = memo(function Group({ group }: { group: GroupView }): ReactNode {
       {group.findings.length > 0 && <FindingList findings={group.findings} ownPage />}
       {group.keepsCommits ? <GroupStats group={group} /> : WithoutCommits && <WithoutCommits group={group} />}
       {group.keepsCommits && <ClockStats group={group} />}
-      <Forecasts group={group} actions={source === 'live'} />
+      <Forecasts group={group} actions={can.planResets} />
       {group.keepsCommits && !group.problem && group.partitions.length === 0 && (
         <Empty title="No partitions are known">
           The group has no commit, and no member holds or subscribes to a partition. Declare the topics that

@@ -27,8 +27,8 @@ const VIEW = {
 const FILTER_LABELS: Partial<Record<PolicyFilter, string>> = { all: 'All', undeclared: 'Not declared' };
 
 export function PoliciesPage(): ReactNode {
-  const { name: cluster, source, session } = useCluster();
-  const editable = (group?: string): boolean => source === 'live' && may(session, 'operate', cluster, group);
+  const { name: cluster, can, session } = useCluster();
+  const editable = (group?: string): boolean => can.annotate && may(session, 'operate', cluster, group);
   const [view, setView] = useQueryStates(VIEW);
   const [search, filter] = [useDebounced(view.search), view.filter];
   const { query, onScrollToRow } = useListWindow(listPolicies, (window) => ({

@@ -15,14 +15,13 @@ import { ProfileFields } from './profile-fields';
 
 /** A refresh never touches what is being typed; saving over someone else's change is refused. */
 export function ProfileForm({ sources }: { sources: GroupProfile }): ReactNode {
-  const { name: cluster, source, session } = useCluster();
+  const { name: cluster, can, session } = useCluster();
   const { group } = sources;
   const [draft, setDraft] = useState(() => draftOf(sources.saved ?? {}));
   const [revision, setRevision] = useState(sources.revision);
   const [errors, setErrors] = useState<DraftErrors>({});
   const save = useApiMutation(saveProfile);
-  const refusal =
-    source === 'file' ? 'It is part of a recording.' : refusalOf(session, 'operate', cluster, group);
+  const refusal = can.annotate ? refusalOf(session, 'operate', cluster, group) : 'It is part of a recording.';
   const readOnly = refusal !== null;
 
   function load({ saved, revision }: GroupProfile): void {

@@ -11,8 +11,8 @@ import type { Plan } from '@/lib/resets/plan/plan';
 
 /** Why this viewer cannot see records here, as a sentence; null when they can. */
 export function useRecordsHidden(topic?: string): string | null {
-  const { name, source, showsRecords, session } = useCluster();
-  if (source === 'file') return 'This is a recording, which holds no records.';
+  const { name, can, showsRecords, session } = useCluster();
+  if (!can.askBrokers) return 'This is a recording, which holds no records.';
   if (!showsRecords) return `Record contents are switched off for ${name} in its configuration.`;
   if (maySeeRecords(session, name, topic)) return null;
   return session.user === null

@@ -34,7 +34,7 @@ function titleOf({ mode, create }: ResetForm): string {
 }
 
 function Workbench({ form, onChange, loadingFile, fileProblem }: ResetFormState): ReactNode {
-  const { name: cluster, source, session, readOnlyReason } = useCluster();
+  const { name: cluster, can, session, readOnlyReason } = useCluster();
   const refusal = refusalOf(session, 'operate', cluster, form.group);
   const groupQuery = useApiQuery(getGroup, { cluster, query: { id: form.group } });
   const group = groupQuery.data?.group;
@@ -49,7 +49,7 @@ function Workbench({ form, onChange, loadingFile, fileProblem }: ResetFormState)
         actions={group && !group.projection && <TasksMenu group={group} />}
       />
       {/* The shell has a banner for a recording. */}
-      {(refusal || (readOnlyReason && source === 'live')) && (
+      {(refusal || (readOnlyReason && can.planResets)) && (
         <Notice title={refusal ? 'Read-only' : 'Preview only'}>
           {readOnlyReason ?? refusal} {refusal && 'Sign in as an operator to preview and apply a reset.'}
         </Notice>

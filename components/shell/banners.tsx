@@ -24,7 +24,7 @@ export function Banners({
           {serverError.message} {scanTime && <>The numbers are from {scanTime}.</>}
         </Notice>
       )}
-      {cluster.source === 'file' && (
+      {!cluster.can.watch && (
         <Notice title="Recorded, read-only">
           This is a recording{scanTime && <> from {scanTime}</>}, not a live cluster. Nothing here moves or
           can be changed.

@@ -25,7 +25,7 @@ const ENTRIES: readonly Entry[] = [
   {
     label: 'Doctor',
     page: '/doctor',
-    shownOn: ({ source, session, name }) => source === 'live' && !groupScope(session, 'read', name),
+    shownOn: ({ can, session, name }) => can.askBrokers && !groupScope(session, 'read', name),
   },
 ];
 

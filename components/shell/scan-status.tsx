@@ -20,8 +20,7 @@ export function ScanStatus({
   serverError: Error | null;
 }): ReactNode {
   const { status, scannedAt, replica } = cluster.health;
-  const { words, dot } =
-    LOOKS[cluster.source === 'file' ? 'recorded' : serverError && scannedAt ? 'stale' : status];
+  const { words, dot } = LOOKS[!cluster.can.watch ? 'recorded' : serverError && scannedAt ? 'stale' : status];
   return (
     <span className="flex min-w-32 items-center gap-1.5 text-xs whitespace-nowrap text-muted max-sm:mr-auto">
       <span className={clsx('size-2 rounded-full', dot)} />

@@ -51,7 +51,7 @@ export function TopicPage({ name }: { name: string }): ReactNode {
 }
 
 function Topic({ topic }: { topic: TopicView }): ReactNode {
-  const { source } = useCluster();
+  const { can } = useCluster();
   const { name, retention, partitions, groups, problem } = topic;
   const unread = partitions.filter((partition) => partition.problem).length;
   const leaders = new Set(partitions.flatMap(({ leader }) => leader ?? []));
@@ -66,7 +66,7 @@ function Topic({ topic }: { topic: TopicView }): ReactNode {
             <ButtonLink page="/what-if" params={{ topics: name }}>
               What would a new group face?
             </ButtonLink>
-            {source === 'live' && (
+            {can.planResets && (
               <ButtonLink page="/reset" params={{ create: true, topic: name }}>
                 Create a group…
               </ButtonLink>

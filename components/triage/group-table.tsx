@@ -18,13 +18,13 @@ interface GroupTableProps {
 
 /** Its rows are drawn again only for a new answer, and in the background, so that typing never waits for them. */
 export function GroupTable({ loaded, total, ...table }: GroupTableProps): ReactNode {
-  const { source } = useCluster();
+  const { can } = useCluster();
   const latest = useMemo(
     () => ({
-      columns: groupColumns(loaded.groups, source === 'live'),
+      columns: groupColumns(loaded.groups, can.watch),
       rows: placeRows(loaded.groups, loaded.offset, total),
     }),
-    [loaded, total, source],
+    [loaded, total, can.watch],
   );
   return <DataTable label="Groups" rowKey={({ id }) => id} {...useDeferredValue(latest)} {...table} />;
 }

@@ -7,13 +7,13 @@ import { ButtonLink } from '@/components/ui/links';
 import { GroupList } from './group-list';
 
 export function GroupsPage(): ReactNode {
-  const { source } = useCluster();
+  const { can } = useCluster();
   return (
     <>
       <PageHeader
         title="Groups"
         actions={
-          source === 'live' && (
+          can.planResets && (
             <ButtonLink page="/reset" params={{ create: true }}>
               Create a group…
             </ButtonLink>

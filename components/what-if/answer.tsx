@@ -11,7 +11,7 @@ import { BacklogByTopic, BacklogStats, Effects } from './backlog';
 
 export function Answer({ answer }: { answer: WhatIf }): ReactNode {
   const { scenario, premise, notes, backlog, effects, group, actions } = answer;
-  const { source } = useCluster();
+  const { can } = useCluster();
   const realRecords = scenario === 'new-group' || scenario === 'commits-expire';
   return (
     <>
@@ -19,7 +19,7 @@ export function Answer({ answer }: { answer: WhatIf }): ReactNode {
         <h2 className="min-w-0 flex-1 basis-80 text-base font-semibold wrap-anywhere">
           {printable(premise)}
         </h2>
-        {source === 'live' &&
+        {can.planResets &&
           actions.map(({ label, page, params }, index) => (
             <ButtonLink
               key={label}

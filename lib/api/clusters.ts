@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { capabilitiesSchema } from '@/lib/model/capabilities';
 import { pasteNotesSchema } from '@/lib/model/paste-notes';
 import { instantSchema, problemSchema } from '@/lib/model/values';
 import type { Endpoint } from './endpoint';
@@ -37,6 +38,7 @@ export type Health = z.output<typeof healthSchema>;
 export const clusterSchema = z.object({
   name: z.string(),
   source: z.enum(['live', 'file']).describe('A file was recorded earlier, and is read-only'),
+  can: capabilitiesSchema,
   pasted: pasteNotesSchema.nullable().describe("Set for a file with the text of Kafka's tools"),
   bootstrapServers: z.array(z.string()).readonly(),
   allowWrites: z.boolean(),

@@ -11,10 +11,12 @@ import type { ProjectionStore } from '@/lib/sources/projections/sql/store';
 import { connectSources } from '@/lib/sources/wiring';
 import { SharedCollector } from '@/lib/monitor/replicas/shared-collector';
 import { DutyLock, type LockSettings } from '@/lib/store/postgres-lock';
+import { WHEN_CONNECTED, WHEN_RECORDED, type Capabilities } from '@/lib/model/capabilities';
 import type { Store } from '@/lib/store/store';
 
 interface AnyCluster {
   name: string;
+  can: Capabilities;
   reader: ClusterReader;
   /** Runs only in the server. */
   collector: Collector;
@@ -63,12 +65,18 @@ export function liveCluster(
         { ...surroundings, log },
       )
     : new Collector(readerOn(store), { ...surroundings, log });
-  return { source: 'live', name, config, client, projectionStores, reader, collector };
+  return { source: 'live', can: WHEN_CONNECTED, name, config, client, projectionStores, reader, collector };
 }
 
 export function recordedCluster(recording: Recording, surroundings: Surroundings): RecordedCluster {
   const reader = recordedReader(recording);
-  return { source: 'file', name: 'default', reader, collector: new Collector(reader, surroundings) };
+  return {
+    source: 'file',
+    can: WHEN_RECORDED,
+    name: 'default',
+    reader,
+    collector: new Collector(reader, surroundings),
+  };
 }
 
 export function requireLive(cluster: Cluster): LiveCluster {

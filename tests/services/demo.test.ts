@@ -80,7 +80,7 @@ test(
 
     const { demo, leftBehind, log, baseUrl, cluster, group } = await startDemo(['--port', String(busy)]);
     expect(log).toContain(`Port ${busy} is in use`);
-    expect(cluster).toMatchObject({ source: 'live', allowWrites: true });
+    expect(cluster).toMatchObject({ source: 'live', can: { watch: true }, allowWrites: true });
     await expectTheShop(group);
     expect(await (await fetch(baseUrl)).text()).toContain('<title>Triage');
 

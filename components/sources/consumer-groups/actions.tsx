@@ -23,7 +23,7 @@ const TasksMenu = dynamic(async () => (await import('@/components/reset/tasks-me
 });
 
 export function Actions({ group }: { group: GroupView }): ReactNode {
-  const { name: cluster, source, session } = useCluster();
+  const { name: cluster, can, session } = useCluster();
   if (!group.keepsCommits) return null;
   const refusal = refusalOf(session, 'operate', cluster, group.id);
   const params = { group: group.id };
@@ -33,7 +33,7 @@ export function Actions({ group }: { group: GroupView }): ReactNode {
     </ButtonLink>
   );
   const exportOffsets = <ExportOffsets group={group.id} />;
-  if (source === 'file')
+  if (!can.planResets)
     return (
       <>
         {whatIf}

@@ -27,7 +27,7 @@ const READING_HINTS: Record<NonNullable<ProjectionState['source']>, string> = {
 
 /** What a projection's page has besides, or in place of, a group's partitions. */
 export function Projection({ group, projection }: ProjectionProps): ReactNode {
-  const { source: from } = useCluster();
+  const { can } = useCluster();
   const { source, keys } = projection;
   const journal = source === 'journal';
   const title = journal ? 'Tags' : 'Stored offsets';
@@ -38,7 +38,7 @@ export function Projection({ group, projection }: ProjectionProps): ReactNode {
         <Section title={title} controls={<span className="text-xs text-muted">{READING_HINTS[source]}</span>}>
           <DataTable
             label={title}
-            columns={keyColumns(projection, from === 'live' ? group.id : null)}
+            columns={keyColumns(projection, can.planResets ? group.id : null)}
             rows={keys}
             rowKey={({ key, manifest }) => `${manifest} ${key}`}
           />

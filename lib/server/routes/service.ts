@@ -11,6 +11,7 @@ function describeCluster(cluster: Cluster): ClusterInfo {
   return {
     name: cluster.name,
     source: cluster.source,
+    can: cluster.can,
     pasted: cluster.collector.latest?.snapshot.pasted ?? null,
     bootstrapServers: config?.connection.bootstrapServers ?? [],
     allowWrites: config?.allowWrites ?? false,
