@@ -27,6 +27,12 @@ test('any id and any 64-bit offset come back as they were', () => {
   );
 });
 
+test('a group is written with the fields of version 1, and without its traits', () => {
+  expect(Object.keys(JSON.parse(sample).groups[0]).join(' ')).toBe(
+    'id state type protocolType assignor coordinator members commits problem',
+  );
+});
+
 test.each([
   ['a newer format', sample.replace('"version":1', '"version":2'), /version 2\. Upgrade/],
   ['a cut file', sample.slice(0, -20), /not valid JSON/],

@@ -1,0 +1,54 @@
+// A new source is a folder and its lines of wiring only while no other code asks for a consumer's kind.
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { GROUP_TYPES } from '@/lib/model/snapshot';
+import { CONSUMER_TYPES, DETAIL_SCHEMAS } from '@/lib/sources/kinds';
+
+const FILES = ['app', 'components', 'lib'].flatMap((root) =>
+  readdirSync(root, { recursive: true, encoding: 'utf8' })
+    .filter((path) => /\.tsx?$/.test(path))
+    .map((path) => `${root}/${path}`.replaceAll('\\', '/')),
+);
+
+const FOLDERS = readdirSync('lib/sources', { withFileTypes: true })
+  .filter((entry) => entry.isDirectory())
+  .map(({ name }) => name);
+
+const IN_A_SOURCE = new RegExp(`^(lib|components)/sources/(${FOLDERS.join('|')})/`);
+const REGISTRIES = ['lib/sources/kinds.ts', 'lib/sources/wiring.ts', 'components/sources/registry.ts'];
+
+/** A plan has a `projection` field of its own, and resets reach a projection's store directly. */
+const RESETS =
+  /^(lib\/resets|components\/reset)\/|^(lib\/records\/skipped.ts|components\/records\/records-link.tsx|lib\/runtime\/cluster.ts)$/;
+
+/** Here a projection is the line that a chart draws into the future. */
+const CHARTS = /^(components\/charts\/|lib\/monitor\/history\/|lib\/api\/history\.ts)/;
+
+function codeOf(path: string) {
+  return readFileSync(path, 'utf8').replace(/\/\*.*?\*\/|^\s*\/\/[^\n]*/gms, '');
+}
+
+function filesWith(pattern: RegExp, ...allowed: RegExp[]) {
+  return FILES.filter((path) => !allowed.some((each) => each.test(path)) && pattern.test(codeOf(path)));
+}
+
+test("only the registries import from a source's folder", () => {
+  const imports = new RegExp(`(sources|\\.)/(${FOLDERS.join('|')})/`);
+  expect(filesWith(imports, IN_A_SOURCE, RESETS).sort()).toEqual(REGISTRIES.toSorted());
+});
+
+test("no code outside a source's folder names its types or reads its details", () => {
+  const ownTypes = CONSUMER_TYPES.filter((type) => !GROUP_TYPES.some((kafkas) => kafkas === type));
+  const fields = Object.keys(DETAIL_SCHEMAS).join('|');
+  const asks = new RegExp(`'(${ownTypes.join('|')})'|\\.(${fields})\\b|[{,]\\s+(${fields})\\s*[,}]`);
+  expect(filesWith(asks)).toContain('lib/sources/projections/kind.ts');
+  expect(filesWith(asks, IN_A_SOURCE, RESETS, CHARTS)).toEqual([]);
+});
+
+test('the model knows no source', () => {
+  expect(filesWith(/\/sources\//).filter((path) => path.startsWith('lib/model/'))).toEqual([]);
+});
+
+test('code asks what a cluster can do, and not whether it is live or a file', () => {
+  expect(filesWith(/\b(source [!=]== '(live|file)'|[!=]== 'live')/, RESETS, /^lib\//)).toEqual([]);
+});
