@@ -41,77 +41,12 @@ async function started(cluster: string, args: string[], words: RegExp) {
   return { child, id };
 }
 
+// commands.test.ts compares each command with its direct form. These are what only a server has.
 describe.concurrent('through a server', { timeout: 400_000 }, () => {
-  // The server scans once an hour and these groups are newer, so only a fresh reading finds them.
-  test.for([
-    ['describe', 0, (group: string) => ['describe', '--group', group]],
-    ['a failed check', 1, (group: string) => ['check', '--group', group, '--policy', 'latest']],
-    ['an unknown group', 2, (group: string) => ['describe', '--group', `${group}-not`]],
-    ['a preview', 0, (group: string) => ['reset', '--group', group, '--topic', topic, '--shift-by', '-5']],
-  ] as const)('%s prints and exits as it does locally', async ([, exitCode, argsFor]) => {
-    const args = argsFor(await seedGroup(kafka, topic, [10, 60]));
-    const results = await Promise.all([
-      run('ana', 'open', ...args),
-      run('ana', 'open', ...args, '--config', config),
-    ]);
-    const [remote, local] = results.map((result) => ({
-      ...result,
-      stdout: result.stdout.replace(/\d\d:\d\d:\d\d/g, 'TIME'),
-    }));
-    expect(remote).toEqual(local);
-    expect(remote!.exitCode).toBe(exitCode);
-  });
-
-  test('resets from a file, undoes it, and is audited under the name of the token', async () => {
+  test('a reset is audited under the name of the token, which a viewer can read', async () => {
     const group = await seedGroup(kafka, topic, [50, 60]);
-    const file = scratchFile('offsets.csv', `${topic};1;70\n`);
-    const done = await run(
-      'ci',
-      'open',
-      'reset',
-      '--group',
-      group,
-      '--from-file',
-      file,
-      '--execute',
-      '--export',
-    );
-    expect(done).toMatchObject({ exitCode: 0, stdout: `${topic},1,70\n` });
-    expect(done.stderr).toContain('The commits were unchanged');
-    expect(await offsetsOf(kafka, group)).toEqual([50, 70]);
-    const id = /offsetscope undo (\S+)/.exec(done.stderr)![1]!;
-    expect((await run('ci', 'open', 'undo', id, '--execute', '--no-second-look')).exitCode).toBe(0);
-    expect(await offsetsOf(kafka, group)).toEqual([50, 60]);
-    const audit = ['audit', '--group', group, '--csv'];
-    const [remote, local] = await Promise.all([
-      run('viewer', 'open', ...audit),
-      run('', 'open', ...audit, '--config', config),
-    ]);
-    expect(remote).toEqual(local);
-    expect(remote.stdout).toContain('ci (token)');
-  });
-
-  test('a second --only-uncommitted has nothing to do, and exits 0', async () => {
-    const group = await seedGroup(kafka, topic, [50]);
-    const seed = [
-      'reset',
-      '--group',
-      group,
-      '--topic',
-      topic,
-      '--only-uncommitted',
-      '--to-earliest',
-      '--execute',
-      '--no-second-look',
-    ];
-    expect((await run('ci', 'open', ...seed)).exitCode).toBe(0);
-    for (const again of await Promise.all([
-      run('ci', 'prod', ...seed),
-      run('', 'open', ...seed, '--config', config),
-    ])) {
-      expect(again).toMatchObject({ exitCode: 0, stderr: expect.stringContaining('nothing to do') });
-    }
-    expect(await offsetsOf(kafka, group)).toEqual([50, 20]);
+    expect((await run('ci', 'open', ...toLatest(group), '--execute', '--no-second-look')).exitCode).toBe(0);
+    expect((await run('viewer', 'open', 'audit', '--group', group)).stdout).toContain('ci (token)');
   });
 
   test('is refused for a running group, waits for it, and is cancelled', async () => {

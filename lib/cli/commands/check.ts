@@ -4,16 +4,16 @@ import type { CheckQuery } from '@/lib/api/readings';
 import type { Check } from '@/lib/monitor/views/check';
 import { traitsOf } from '@/lib/model/clients';
 import { CLIENTS } from '@/lib/model/profile';
-import { PROFILE_FIELDS, topicNameSchema } from '@/lib/model/profile-fields';
+import { PROFILE_FIELDS } from '@/lib/model/profile-fields';
 import { clusterOrServerCommand } from '../backend/options';
 import { withReadings } from '../backend/readings';
 import { collect, fromOption, type ClusterOptions } from '../cluster-options';
 import { EXIT } from '../exit-status';
 import { printJson, printLines } from '../output';
 
-function parsedBy<Value>(schema: z.ZodType<Value, string>): (text: string) => Value {
-  return (text) => {
-    const { data, error } = schema.safeParse(text);
+function parsedBy<Value, Given>(schema: z.ZodType<Value, Given>): (given: Given) => Value {
+  return (given) => {
+    const { data, error } = schema.safeParse(given);
     if (error) throw new InvalidArgumentError(error.issues.map(({ message }) => message).join('. '));
     return data;
   };
@@ -27,12 +27,12 @@ function oneGroup(id: string, earlier: string | undefined): string {
 }
 
 export function checkCommand(): Command {
-  const { policy, client, isolation, pattern } = PROFILE_FIELDS;
+  const { policy, client, isolation, pattern, topics } = PROFILE_FIELDS;
   return clusterOrServerCommand('check')
     .description('a deploy gate: exit 1 if starting now would skip, has lost, would fail or cannot be known')
     .requiredOption('--group <id>', 'the group, which need not exist yet', oneGroup)
     .option('--topic <name>', 'a topic that it will read; may be repeated', (name, earlier?: string[]) =>
-      collect(parsedBy(topicNameSchema)(name), earlier),
+      parsedBy(topics)(collect(name, earlier)),
     )
     .option('--pattern <regex>', 'the pattern that it will subscribe to', parsedBy(pattern))
     .option('--policy <policy>', 'earliest, latest, none or by_duration:PT1H', parsedBy(policy))
