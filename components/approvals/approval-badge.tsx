@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import type { Tone } from '@/components/ui/tone';
-import type { Approval } from '@/lib/resets/plan/plan';
+import type { Approval } from '@/lib/resets/plan/view';
 
 export const APPROVAL_LOOKS: Record<Approval['status'], { label: string; tone: Tone }> = {
   requested: { label: 'Needs approval', tone: 'warning' },

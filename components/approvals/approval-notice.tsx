@@ -6,7 +6,7 @@ import { Name } from '@/components/ui/name';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
 import { approvalText, isUnwritten } from '@/lib/resets/plan/approval';
-import type { Approval, Plan } from '@/lib/resets/plan/plan';
+import type { Approval, PlanView } from '@/lib/resets/plan/view';
 import { pageUrl } from '@/lib/text/links';
 import { APPROVAL_LOOKS } from './approval-badge';
 
@@ -18,7 +18,7 @@ const TITLES: Record<Approval['status'], string> = {
   expired: 'Expired: nothing was written',
 };
 
-export function ApprovalNotice({ plan }: { plan: Plan }): ReactNode {
+export function ApprovalNotice({ plan }: { plan: PlanView }): ReactNode {
   const { approval, cluster, id } = plan;
   if (!approval || !isUnwritten(plan)) return null;
   const { status, expiresAt } = approval;

@@ -8,10 +8,10 @@ import { Button } from '@/components/ui/button';
 import { Field, Input } from '@/components/ui/field';
 import { Notice } from '@/components/ui/notice';
 import { askForApproval } from '@/lib/api/approvals';
-import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanView } from '@/lib/resets/plan/view';
 
 interface AskFormProps {
-  plan: Plan;
+  plan: PlanView;
   reason: string;
   onReason: (reason: string) => void;
   obstacle: string | null;

@@ -8,10 +8,10 @@ import { Field, Input } from '@/components/ui/field';
 import { Notice } from '@/components/ui/notice';
 import { approvePlan, getApprovalActions, rejectPlan, withdrawPlan } from '@/lib/api/approvals';
 import { may } from '@/lib/api/permissions';
-import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanView } from '@/lib/resets/plan/view';
 
 /** For a request that is open: its author can withdraw it, and other operators approve or reject it. */
-export function DecisionForm({ plan }: { plan: Plan }): ReactNode {
+export function DecisionForm({ plan }: { plan: PlanView }): ReactNode {
   const { name: cluster, session } = useCluster();
   const target = { cluster, id: plan.id };
   const actions = useApiQuery(getApprovalActions, target);
@@ -23,13 +23,25 @@ export function DecisionForm({ plan }: { plan: Plan }): ReactNode {
   const failure = error && <Notice tone="danger">{error.message}</Notice>;
   if (!actions.data) return failure;
 
-  const { isOwn, cannotApprove } = actions.data;
+  const { isOwn, outlook } = actions.data;
+  const cannotApprove = actions.data.cannotApprove ?? outlook?.obstacle?.message ?? null;
+  const mayGrow = plan.canWait && (outlook?.totals.replays ?? 0n) > 0n;
   const undecided = plan.approval?.status === 'requested';
   const mayOperate = may(session, 'operate', cluster, plan.group);
   const mayApprove = undecided && cannotApprove === null;
   return (
     <section aria-label="Approval" className="flex flex-col gap-2.5 empty:hidden">
       {mayApprove && plan.needsAcknowledgement && <Notice tone="warning">{plan.needsAcknowledgement}</Notice>}
+      {mayApprove && mayGrow && (
+        <Notice tone="warning">
+          {outlook?.growth} Whatever the group reads until it stops is replayed too.
+        </Notice>
+      )}
+      {outlook?.obstacle && (
+        <Notice tone="danger" title="It can no longer be approved">
+          {outlook.obstacle.message}
+        </Notice>
+      )}
       {mayOperate && !isOwn && (
         <>
           <Field
@@ -45,7 +57,10 @@ export function DecisionForm({ plan }: { plan: Plan }): ReactNode {
                 variant="primary"
                 busy={approve.isPending}
                 onClick={() =>
-                  approve.mutate({ ...target, body: { comment } }, { onSuccess: () => setComment('') })
+                  approve.mutate(
+                    { ...target, body: { comment, acknowledge: mayGrow } },
+                    { onSuccess: () => setComment('') },
+                  )
                 }
               >
                 Approve
@@ -68,7 +83,7 @@ export function DecisionForm({ plan }: { plan: Plan }): ReactNode {
         </Button>
       )}
       {failure}
-      {undecided && (
+      {undecided && !outlook?.obstacle && (
         <p className="text-center text-xs text-muted">
           {cannotApprove ??
             'You approve exactly the offsets shown. Nothing is written until somebody applies them.'}

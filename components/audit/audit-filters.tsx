@@ -3,7 +3,7 @@
 import type { ReactNode } from 'react';
 import { STATUS_LOOKS } from '@/components/reset/status-badge';
 import { Field, Input, Select } from '@/components/ui/field';
-import { PLAN_STATUSES } from '@/lib/resets/plan/plan';
+import { PLAN_STATUSES } from '@/lib/resets/plan/view';
 import { readTime } from '@/lib/text/instant';
 import { isoTime } from '@/lib/text/time';
 

@@ -10,8 +10,11 @@ import { Dialog } from '@/components/ui/dialog';
 import { GroupLink, PageLink } from '@/components/ui/links';
 import { Name } from '@/components/ui/name';
 import { Time } from '@/components/ui/time';
-import type { AuditEntry } from '@/lib/resets/plan/plan';
+import type { AuditEntry } from '@/lib/resets/plan/view';
 import { OldOffsets } from './old-offsets';
+
+/** An armed plan is written some time after it was applied. */
+const WORTH_TELLING_MS = 1000;
 
 function What({ entry }: { entry: AuditEntry }): ReactNode {
   return (
@@ -32,12 +35,24 @@ function What({ entry }: { entry: AuditEntry }): ReactNode {
             <Name>{entry.approval.approvedBy}</Name>
           </p>
         )}
+        {entry.writtenAt && Date.parse(entry.writtenAt) - Date.parse(entry.at) > WORTH_TELLING_MS && (
+          <p>
+            Written <Time value={entry.writtenAt} />
+          </p>
+        )}
         {entry.reason && (
           <p>
             Reason: <Name>{entry.reason}</Name>
           </p>
         )}
-        {entry.status === 'refused' && entry.blockers.map(({ message }) => <p key={message}>{message}</p>)}
+        {entry.note && (
+          <p>
+            Note: <Name>{entry.note}</Name>
+          </p>
+        )}
+        {(entry.status === 'refused' ? entry.blockers : entry.warnings).map(({ message }) => (
+          <p key={message}>{message}</p>
+        ))}
       </div>
     </div>
   );

@@ -10,7 +10,7 @@ import { Count } from '@/components/ui/count';
 import { DataTable, type Column } from '@/components/ui/data-table';
 import { ButtonLink } from '@/components/ui/links';
 import { getPlan } from '@/lib/api/plans';
-import type { Change } from '@/lib/resets/plan/plan';
+import type { Change } from '@/lib/resets/plan/view';
 import { partitionName } from '@/lib/model/snapshot';
 
 function columnsOf(width: number): Column<Change>[] {

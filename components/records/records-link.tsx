@@ -7,7 +7,7 @@ import { ButtonLink } from '@/components/ui/links';
 import { apiUrl } from '@/lib/api/call';
 import { maySeeRecords } from '@/lib/api/permissions';
 import { downloadSkipped, type Isolation } from '@/lib/api/records';
-import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanView } from '@/lib/resets/plan/view';
 
 /** Why this viewer cannot see records here, as a sentence; null when they can. */
 export function useRecordsHidden(topic?: string): string | null {
@@ -35,12 +35,12 @@ export function SkippedDownload({ id, isolation }: { id: string; isolation?: Iso
   return <DownloadLink href={href}>Download skipped records</DownloadLink>;
 }
 
-export function skippedTopics({ changes }: Plan): string[] {
+export function skippedTopics({ changes }: PlanView): string[] {
   return [...new Set(changes.filter(({ skips }) => skips).map(({ topic }) => topic))];
 }
 
 /** For a plan's page. Absent when the plan skips nothing. */
-export function SkippedRecords({ plan }: { plan: Plan }): ReactNode {
+export function SkippedRecords({ plan }: { plan: PlanView }): ReactNode {
   const [topic] = skippedTopics(plan);
   if (useRecordsHidden(topic) !== null || topic === undefined || plan.projection === 'journal') return null;
   return (

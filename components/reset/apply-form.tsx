@@ -7,30 +7,19 @@ import { useCluster } from '@/components/query/cluster';
 import { hasStatus } from '@/components/query/query-view';
 import { useApiMutation } from '@/components/query/use-api';
 import { Button } from '@/components/ui/button';
-import { Checkbox, Field, Input, Select } from '@/components/ui/field';
+import { Checkbox, Field, Input } from '@/components/ui/field';
 import { PageLink } from '@/components/ui/links';
 import { Name } from '@/components/ui/name';
 import { Notice } from '@/components/ui/notice';
 import { useNow } from '@/components/ui/time';
 import { may } from '@/lib/api/permissions';
 import { applyPlan } from '@/lib/api/plans';
-import type { Plan } from '@/lib/resets/plan/plan';
-import { printable } from '@/lib/text/escapes';
+import type { PlanView } from '@/lib/resets/plan/view';
 import { counted } from '@/lib/text/words';
-import { Members } from './members';
+import { isAnswered, riskOf, skipBoundOf, type Answers } from './answers';
+import { WaitingFields } from './waiting-fields';
 
-const DEADLINES = { '5m': '5 minutes', '15m': '15 minutes', '30m': '30 minutes', '1h': '1 hour' };
-
-export interface Answers {
-  reason: string;
-  confirm: string;
-  deadline: string;
-  /** The id of the plan whose size was accepted: another preview has to be accepted anew. */
-  acknowledged: string | null;
-}
-export const NO_ANSWERS: Answers = { reason: '', confirm: '', deadline: '15m', acknowledged: null };
-
-function actionLabel({ kind, canWait, totals, cluster, request, projection }: Plan): string {
+function actionLabel({ kind, canWait, totals, cluster, request, projection }: PlanView): string {
   if (canWait) return 'Apply when the group stops';
   if (request?.to?.mode === 'group' && request.to.rename)
     return `Copy, then delete the old group on ${cluster}`;
@@ -39,26 +28,15 @@ function actionLabel({ kind, canWait, totals, cluster, request, projection }: Pl
   return `${kind === 'undo' ? 'Restore' : 'Reset'} ${counted(totals.partitions, projection === 'journal' ? 'tag' : 'partition')} on ${cluster}`;
 }
 
-/** An id may hold characters that no keyboard types, so its printed form counts too. */
-function isConfirmed(typed: string, group: string): boolean {
-  return typed === group || (typed !== '' && typed.trim() === printable(group).trim());
-}
-
-function isAnswered(plan: Plan, { confirm, reason, acknowledged }: Answers): boolean {
-  return (
-    isConfirmed(confirm, plan.group) &&
-    (!plan.needsReason || reason.trim() !== '') &&
-    (plan.needsAcknowledgement === null || acknowledged === plan.id)
-  );
-}
-
-function obstacleOf(plan: Plan, now: number): string | null {
+function obstacleOf(plan: PlanView, now: number): string | null {
   if (Date.parse(plan.expiresAt) <= now) return 'This preview is too old to apply. Preview it again.';
-  return plan.blockers.length > 0 && !plan.canWait ? 'A failed check stands in the way.' : null;
+  // A refusal that can pass, such as an outage, is worth another try.
+  const isBlocked = plan.status === 'preview' && plan.blockers.length > 0 && !plan.canWait;
+  return isBlocked || !plan.canApply ? 'A failed check stands in the way.' : null;
 }
 
 interface ApplyFormProps {
-  plan: Plan;
+  plan: PlanView;
   answers: Answers;
   onAnswer: (answers: Answers) => void;
   /** Why the plan on screen must not be applied at this moment. */
@@ -74,6 +52,7 @@ export function ApplyForm({ plan, answers, onAnswer, hindrance }: ApplyFormProps
 
   const obstacle = hindrance ?? obstacleOf(plan, now);
   const ready = obstacle === null && isAnswered(plan, answers);
+  const risk = riskOf(plan, answers);
   const busy = apply.isPending || apply.isSuccess;
   const answer = (change: Partial<Answers>): void => onAnswer({ ...answers, ...change });
   if (plan.needsApproval && !plan.approval) {
@@ -95,7 +74,9 @@ export function ApplyForm({ plan, answers, onAnswer, hindrance }: ApplyFormProps
     const body = {
       confirm: plan.group,
       reason: answers.reason.trim() || undefined,
-      acknowledge: answers.acknowledged === plan.id,
+      acknowledge: risk !== null,
+      assumeStopped: answers.assumeStopped === plan.id,
+      skipAtMost: skipBoundOf(plan, answers)?.toString(),
       whenStopped: plan.canWait,
       deadline: plan.canWait ? answers.deadline : undefined,
     };
@@ -108,35 +89,20 @@ export function ApplyForm({ plan, answers, onAnswer, hindrance }: ApplyFormProps
 
   return (
     <form aria-label="Apply" className="flex flex-col gap-2.5" onSubmit={submit}>
-      {plan.canWait && (
-        <div className="flex flex-col gap-2 rounded-lg bg-subtle p-3">
-          <h3 className="font-semibold">The plan can wait until the group stops</h3>
-          <Members members={plan.members} />
-          <p className="text-xs">{plan.whenStoppedRule}</p>
-          <Field label="Give up after">
-            <Select value={answers.deadline} onChange={({ target }) => answer({ deadline: target.value })}>
-              {Object.entries(DEADLINES).map(([value, label]) => (
-                <option key={value} value={value}>
-                  {label}
-                </option>
-              ))}
-            </Select>
-          </Field>
-        </div>
-      )}
-      <Field label={plan.needsReason ? 'Reason (required)' : 'Reason'}>
+      {plan.canWait && <WaitingFields plan={plan} answers={answers} answer={answer} />}
+      <Field label={plan.approval ? 'Note for the audit' : plan.needsReason ? 'Reason (required)' : 'Reason'}>
         <Input
           maxLength={2000}
           value={answers.reason}
           onChange={({ target }) => answer({ reason: target.value })}
         />
       </Field>
-      {plan.needsAcknowledgement && (
+      {risk && (
         <Checkbox
-          label={`${plan.projection ? 'The projection has stopped' : 'I accept this large change'}. ${plan.needsAcknowledgement}`}
+          label={`I accept this. ${risk.text}`}
           className="rounded-lg bg-warning-soft p-3"
-          checked={answers.acknowledged === plan.id}
-          onChange={({ target }) => answer({ acknowledged: target.checked ? plan.id : null })}
+          checked={answers.acknowledged === risk.id}
+          onChange={({ target }) => answer({ acknowledged: target.checked ? risk.id : null })}
         />
       )}
       <Field

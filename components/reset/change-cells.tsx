@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import { Time } from '@/components/ui/time';
-import type { Change } from '@/lib/resets/plan/plan';
+import type { Change } from '@/lib/resets/plan/view';
 import { formatCount } from '@/lib/text/words';
 
 const RESULTS = {
   written: { tone: 'good', label: 'Written' },
   'not-written': { tone: 'danger', label: 'Not written' },
-  unknown: { tone: 'warning', label: 'Unknown' },
+  unknown: { tone: 'warning', label: 'Not confirmed' },
 } as const;
 
 function offsetWords(offset: bigint | null): string {
@@ -15,7 +15,7 @@ function offsetWords(offset: bigint | null): string {
 }
 
 /** What the change does to one partition, and what became of it. */
-export function ChangeNotes({ change }: { change: Change }): ReactNode {
+export function ChangeNotes({ change, isReadBack }: { change: Change; isReadBack: boolean }): ReactNode {
   const { skips, replays, notes, result, readBack, error, previewedTo } = change;
   const takesEffect = result !== 'not-written';
   return (
@@ -30,7 +30,7 @@ export function ChangeNotes({ change }: { change: Change }): ReactNode {
         {takesEffect && Boolean(replays) && <span>replays {offsetWords(replays)}</span>}
       </div>
       {error && <span className="text-danger">{error}</span>}
-      {result === 'not-written' && <span>Kafka holds {offsetWords(readBack)}</span>}
+      {isReadBack && result !== 'written' && <span>Last seen: {offsetWords(readBack)}</span>}
       {previewedTo !== null && <span>Previewed as {formatCount(previewedTo)}</span>}
       {notes.map(({ code, message }) => (
         <span key={code}>{message}</span>

@@ -1,7 +1,7 @@
 import { Ruler } from '@/components/ruler/ruler';
 import { Count } from '@/components/ui/count';
 import { numberWidth, type Column } from '@/components/ui/table-columns';
-import type { Change, Plan } from '@/lib/resets/plan/plan';
+import type { Change, PlanView } from '@/lib/resets/plan/view';
 import { partitionName } from '@/lib/model/snapshot';
 import { ChangeNotes, RecordTimes } from './change-cells';
 import { OffsetInput, type Editing } from './offset-input';
@@ -17,7 +17,7 @@ const TIMES_WIDTH = 222;
 const TABLE_FRAME = 17;
 
 function columnsOf(
-  { status, changes, projection }: Plan,
+  { status, changes, projection, readBackAt }: PlanView,
   width: number,
   editing: Editing | undefined,
   { timesApart, withRuler }: (typeof LAYOUTS)[number],
@@ -53,7 +53,7 @@ function columnsOf(
           {journal ? change.topic : partitionName(change)}
           <div className="text-xs text-muted md:hidden">
             {before}: <Count value={change.from} absent="no commit" />
-            <ChangeNotes change={change} />
+            <ChangeNotes change={change} isReadBack={readBackAt !== null} />
           </div>
         </>
       ),
@@ -94,7 +94,7 @@ function columnsOf(
       secondary: true,
       cell: (change) => (
         <>
-          <ChangeNotes change={change} />
+          <ChangeNotes change={change} isReadBack={readBackAt !== null} />
           {timesInNote && <RecordTimes change={change} />}
         </>
       ),
@@ -103,7 +103,7 @@ function columnsOf(
 }
 
 export function columnsThatFit(
-  plan: Plan,
+  plan: PlanView,
   width: number,
   editing: Editing | undefined,
   room: number,

@@ -7,7 +7,7 @@ import { SearchInput } from '@/components/ui/field';
 import { Empty } from '@/components/ui/states';
 import { numberWidth } from '@/components/ui/table-columns';
 import { useWidth } from '@/components/ui/use-width';
-import type { Change, Plan } from '@/lib/resets/plan/plan';
+import type { Change, PlanView } from '@/lib/resets/plan/view';
 import { partitionName } from '@/lib/model/snapshot';
 import { formatCount } from '@/lib/text/words';
 import { columnsThatFit } from './change-columns';
@@ -24,7 +24,7 @@ function mentions(change: Change, search: string): boolean {
   return texts.some((text) => text.toLowerCase().includes(search));
 }
 
-export function ChangesTable({ plan, editing }: { plan: Plan; editing?: Editing }): ReactNode {
+export function ChangesTable({ plan, editing }: { plan: PlanView; editing?: Editing }): ReactNode {
   const { changes } = plan;
   const [typed, setTyped] = useState('');
   const [room, measure] = useWidth();

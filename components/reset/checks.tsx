@@ -5,7 +5,7 @@ import { Check as Tick, Clock, OctagonX, RefreshCw, TriangleAlert } from 'lucide
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Ago } from '@/components/ui/time';
-import type { Check, Plan } from '@/lib/resets/plan/plan';
+import type { Check, PlanView } from '@/lib/resets/plan/view';
 
 const LOOKS = {
   failed: { Icon: OctagonX, colour: 'text-danger', word: 'Failed' },
@@ -29,7 +29,7 @@ function CheckItem({ check }: { check: Check }): ReactNode {
 }
 
 interface ChecksProps {
-  plan: Plan;
+  plan: PlanView;
   onRefresh?: () => void;
   refreshing?: boolean;
 }

@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { buttonClass } from '@/components/ui/button';
 import { apiUrl } from '@/lib/api/call';
 import { downloadPlan } from '@/lib/api/plans';
-import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanView } from '@/lib/resets/plan/view';
 
 export function DownloadLink({ href, children }: { href: string; children: ReactNode }): ReactNode {
   return (
@@ -17,7 +17,7 @@ export function DownloadLink({ href, children }: { href: string; children: React
 }
 
 /** Absent when the file would have no row. */
-export function PlanDownload({ plan, offsets }: { plan: Plan; offsets: 'before' | 'after' }): ReactNode {
+export function PlanDownload({ plan, offsets }: { plan: PlanView; offsets: 'before' | 'after' }): ReactNode {
   if (plan.changes.every(({ from, to }) => (offsets === 'before' ? from : to) === null)) return null;
   return (
     <DownloadLink href={apiUrl(downloadPlan, { cluster: plan.cluster, id: plan.id, query: { offsets } })}>

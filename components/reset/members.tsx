@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import { Name } from '@/components/ui/name';
-import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanView } from '@/lib/resets/plan/view';
 import { formatCount } from '@/lib/text/words';
 
 const MOST_NAMED = 8;
 
 /** Who has to stop before the plan can be applied. */
-export function Members({ members }: { members: Plan['members'] }): ReactNode {
+export function Members({ members }: { members: PlanView['members'] }): ReactNode {
   if (members.length === 0) return null;
   return (
     <ul aria-label="Members still in the group" className="flex flex-col gap-0.5 text-xs wrap-anywhere">

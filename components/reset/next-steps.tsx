@@ -7,11 +7,11 @@ import { buttonClass } from '@/components/ui/button';
 import { Name } from '@/components/ui/name';
 import { Notice } from '@/components/ui/notice';
 import { may } from '@/lib/api/permissions';
-import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanView } from '@/lib/resets/plan/view';
 import { pageUrl } from '@/lib/text/links';
 
 /** Kafka has no rename, so a copy into a new group ends with the offer to delete the old one. */
-export function NextSteps({ plan }: { plan: Plan }): ReactNode {
+export function NextSteps({ plan }: { plan: PlanView }): ReactNode {
   const { session } = useCluster();
   const source = plan.request?.to;
   const copied = plan.status === 'applied' && plan.request?.createGroup && !plan.undoneBy && !plan.followUp;

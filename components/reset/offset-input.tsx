@@ -5,7 +5,7 @@ import { Undo2 } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Input } from '@/components/ui/field';
-import type { Change } from '@/lib/resets/plan/plan';
+import type { Change } from '@/lib/resets/plan/view';
 import { partitionName, type TopicPartition } from '@/lib/model/snapshot';
 import { formatCount } from '@/lib/text/words';
 import { editKey } from './form';

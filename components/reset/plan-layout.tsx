@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { SkippedRecords } from '@/components/records/records-link';
 import { Card } from '@/components/ui/card';
 import { CopyButton } from '@/components/ui/copy-button';
-import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanView } from '@/lib/resets/plan/view';
 import { partitionName } from '@/lib/model/snapshot';
 import { pageUrl } from '@/lib/text/links';
 import { formatCount, listed } from '@/lib/text/words';
@@ -16,7 +16,7 @@ import { PlanTotals } from './plan-totals';
 
 const MOST_UNTOUCHED_NAMED = 3;
 
-function untouchedWords({ untouched: { count, partitions }, projection }: Plan): string {
+function untouchedWords({ untouched: { count, partitions }, projection }: PlanView): string {
   if (count === 0) return '';
   const names = partitions
     .slice(0, MOST_UNTOUCHED_NAMED)
@@ -26,7 +26,7 @@ function untouchedWords({ untouched: { count, partitions }, projection }: Plan):
 }
 
 interface PlanLayoutProps {
-  plan: Plan;
+  plan: PlanView;
   /** A newer preview is on its way. */
   outdated?: boolean;
   editing?: Editing;

@@ -9,13 +9,13 @@ import { Failed } from '@/components/ui/states';
 import { Time, useNow } from '@/components/ui/time';
 import { may } from '@/lib/api/permissions';
 import { cancelPlan } from '@/lib/api/plans';
-import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanView } from '@/lib/resets/plan/view';
 import { formatDuration } from '@/lib/text/time';
 import { counted, formatCount } from '@/lib/text/words';
 import { Members } from './members';
 
 /** What became of the plan, in a sentence. */
-export function PlanOutcome({ plan }: { plan: Plan }): ReactNode {
+export function PlanOutcome({ plan }: { plan: PlanView }): ReactNode {
   switch (plan.status) {
     case 'preview':
       return null;
@@ -37,18 +37,22 @@ export function PlanOutcome({ plan }: { plan: Plan }): ReactNode {
   }
 }
 
-function Written({ plan }: { plan: Plan }): ReactNode {
+function Written({ plan }: { plan: PlanView }): ReactNode {
   const { status, unsettled, changes, secondLook } = plan;
   if (unsettled) {
     return (
-      <Notice tone="warning" title="The write has begun, and is not read back yet">
-        Until Kafka answers, any partition below may hold its old offset or its new one. Keep the group
-        stopped.
+      <Notice tone="warning" title="Unsettled: the write was sent, and is not confirmed">
+        <p>{plan.checks.find(({ code }) => code === 'outcome-unknown')?.detail}</p>
+        <p>
+          It is never sent twice. Keep the group stopped while this page watches for it. An undo puts back all
+          that may have been written.
+        </p>
       </Notice>
     );
   }
   const written = changes.filter(({ result }) => result === 'written').length;
   const overwritten = secondLook?.status === 'overwritten';
+  const late = plan.checks.find(({ code }) => code === 'overwrote-plan');
   const all = counted(changes.length, 'partition');
   return (
     <>
@@ -60,6 +64,11 @@ function Written({ plan }: { plan: Plan }): ReactNode {
         <Notice tone="warning" title={`Partial: ${formatCount(written)} of ${all} written`}>
           The table says what happened to each of the others. An undo puts back those that were written.{' '}
           {!overwritten && secondLook?.message}
+        </Notice>
+      )}
+      {late && (
+        <Notice tone="danger" title={late.title}>
+          {late.detail}
         </Notice>
       )}
       {overwritten && (
@@ -81,10 +90,10 @@ function Countdown({ deadline }: { deadline: string }): ReactNode {
   );
 }
 
-function Waiting({ plan }: { plan: Plan }): ReactNode {
+function Waiting({ plan }: { plan: PlanView }): ReactNode {
   const { name: cluster, session } = useCluster();
   const cancel = useApiMutation(cancelPlan);
-  const { id, members, deadline } = plan;
+  const { id, members, deadline, skipAtMost } = plan;
   return (
     <>
       <Notice
@@ -104,6 +113,7 @@ function Waiting({ plan }: { plan: Plan }): ReactNode {
         <div className="flex flex-col gap-1.5">
           <Members members={members} />
           <p>Stop the consumers, and start them again once this page says that the plan is applied.</p>
+          {skipAtMost !== null && <p>It skips {counted(skipAtMost, 'record')} at most, or is refused.</p>}
           {deadline && <Countdown deadline={deadline} />}
           <p className="text-xs">{plan.whenStoppedRule}</p>
         </div>

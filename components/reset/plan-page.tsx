@@ -16,8 +16,9 @@ import { Failed, PagePanel } from '@/components/ui/states';
 import { may } from '@/lib/api/permissions';
 import { getPlan, undoPlan } from '@/lib/api/plans';
 import { isOpen } from '@/lib/resets/plan/approval';
-import type { Plan } from '@/lib/resets/plan/plan';
-import { ApplyForm, NO_ANSWERS } from './apply-form';
+import type { PlanView } from '@/lib/resets/plan/view';
+import { NO_ANSWERS } from './answers';
+import { ApplyForm } from './apply-form';
 import { Checks } from './checks';
 import { paramsOf } from './form';
 import { NextSteps } from './next-steps';
@@ -42,12 +43,12 @@ export function PlanPage(): ReactNode {
   }
   return (
     <QueryView query={query} what="the plan">
-      {(plan) => <PlanView key={plan.id} plan={plan} />}
+      {(plan) => <PlanDetails key={plan.id} plan={plan} />}
     </QueryView>
   );
 }
 
-function PlanView({ plan }: { plan: Plan }): ReactNode {
+function PlanDetails({ plan }: { plan: PlanView }): ReactNode {
   const { name: cluster, href, session, readOnlyReason } = useCluster();
   const { id, status, request, undoes } = plan;
   const moving = status === 'waiting' || isOpen(plan) || plan.unsettled || plan.secondLook?.status === 'due';
@@ -55,11 +56,15 @@ function PlanView({ plan }: { plan: Plan }): ReactNode {
   useApiQuery(getPlan, { cluster, id }, { enabled: moving, everyMs: POLL_MS });
   const router = useRouter();
   const undo = useApiMutation(undoPlan);
-  const [answers, setAnswers] = useState({ ...NO_ANSWERS, reason: plan.reason ?? '' });
-  const unwritten = status === 'preview' || status === 'refused' || status === 'cancelled';
+  const [answers, setAnswers] = useState({
+    ...NO_ANSWERS,
+    reason: (plan.approval ? plan.note : plan.reason) ?? '',
+  });
+  const mayBeRedone =
+    status === 'preview' || status === 'refused' || status === 'cancelled' || plan.unsettled;
 
   function undoButton(of: string, label: string): ReactNode {
-    const open = (preview: Plan): void => router.push(href('/plan', { id: preview.id }));
+    const open = (preview: PlanView): void => router.push(href('/plan', { id: preview.id }));
     return (
       <Button busy={undo.isPending} onClick={() => undo.mutate({ cluster, id: of }, { onSuccess: open })}>
         {label}
@@ -70,8 +75,8 @@ function PlanView({ plan }: { plan: Plan }): ReactNode {
   const actions = (
     <>
       {plan.canUndo && undoButton(id, 'Preview an undo')}
-      {unwritten && undoes && undoButton(undoes, 'Preview again')}
-      {unwritten && request && (
+      {mayBeRedone && undoes && undoButton(undoes, 'Preview again')}
+      {mayBeRedone && request && (
         <ButtonLink page="/reset" params={paramsOf(request, id)}>
           Preview again
         </ButtonLink>
@@ -96,7 +101,7 @@ function PlanView({ plan }: { plan: Plan }): ReactNode {
       <PlanLayout plan={plan}>
         <PlanRecord plan={plan} />
         <Checks plan={plan} />
-        {(status === 'preview' || (status === 'refused' && plan.canWait)) && (
+        {(status === 'preview' || plan.canApply) && (
           <ApplyForm key={plan.requestedAt} plan={plan} answers={answers} onAnswer={setAnswers} />
         )}
         {isOpen(plan) && <DecisionForm plan={plan} />}

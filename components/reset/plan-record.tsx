@@ -2,7 +2,8 @@ import { Fragment, type ReactNode } from 'react';
 import { PageLink } from '@/components/ui/links';
 import { Name } from '@/components/ui/name';
 import { Time } from '@/components/ui/time';
-import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanView, Totals } from '@/lib/resets/plan/view';
+import { formatCount } from '@/lib/text/words';
 
 function event(at: string | null, by: string | null): ReactNode {
   return (
@@ -20,6 +21,10 @@ function event(at: string | null, by: string | null): ReactNode {
   );
 }
 
+function sizes(totals: Totals | null): ReactNode {
+  return totals && `Skipping ${formatCount(totals.skips)} and replaying ${formatCount(totals.replays)}`;
+}
+
 function planLink(id: string | null, label: string): ReactNode {
   return (
     id && (
@@ -31,20 +36,24 @@ function planLink(id: string | null, label: string): ReactNode {
 }
 
 /** Who did what to a plan, when and why. */
-export function PlanRecord({ plan }: { plan: Plan }): ReactNode {
+export function PlanRecord({ plan }: { plan: PlanView }): ReactNode {
   const { approval } = plan;
   const facts: [string, ReactNode][] = [
     ['Previewed', event(plan.createdAt, plan.createdBy)],
     ['Approval asked', approval && event(approval.askedAt, approval.askedBy)],
+    ['Asked for', approval && sizes(plan.previewedTotals)],
     ['Approved', approval && event(approval.approvedAt, approval.approvedBy)],
+    ['Approved for', approval && sizes(approval.approvedTotals)],
     [
       approval?.status === 'rejected' ? 'Rejected' : 'Withdrawn',
       approval && event(approval.closedAt, approval.closedBy),
     ],
     ['Comment', approval?.comment ? <Name key="comment">{approval.comment}</Name> : null],
     [approval ? 'Apply requested' : 'Requested', event(plan.requestedAt, plan.requestedBy)],
+    ['Written', event(plan.writtenAt, null)],
     [plan.status === 'cancelled' ? 'Cancelled' : 'Finished', event(plan.finishedAt, plan.cancelledBy)],
     ['Reason', plan.reason ? <Name key="reason">{plan.reason}</Name> : null],
+    ['Note', plan.note ? <Name key="note">{plan.note}</Name> : null],
     ['Undoes', planLink(plan.undoes, 'an earlier plan')],
     ['Undone by', planLink(plan.undoneBy, 'a later plan')],
     ['Followed by', planLink(plan.followUp, 'the deletion of the old group')],

@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import { Count } from '@/components/ui/count';
 import { Stat, StatRow } from '@/components/ui/stat';
-import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanView } from '@/lib/resets/plan/view';
 import { counted, formatCount } from '@/lib/text/words';
 
-export function PlanTotals({ plan }: { plan: Plan }): ReactNode {
+export function PlanTotals({ plan }: { plan: PlanView }): ReactNode {
   const { skips, replays, waiting, groupPartitions } = plan.totals;
   const journal = plan.projection === 'journal';
   const removed = plan.changes.filter(({ from, to }) => from !== null && to === null).length;

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Badge } from '@/components/ui/badge';
 import type { Tone } from '@/components/ui/tone';
-import type { Plan, PlanStatus } from '@/lib/resets/plan/plan';
+import type { PlanView, PlanStatus } from '@/lib/resets/plan/view';
 
 export const STATUS_LOOKS: Record<PlanStatus, { label: string; tone: Tone }> = {
   preview: { label: 'Preview', tone: 'neutral' },
@@ -12,11 +12,11 @@ export const STATUS_LOOKS: Record<PlanStatus, { label: string; tone: Tone }> = {
   cancelled: { label: 'Cancelled', tone: 'neutral' },
 };
 
-export function StatusBadge({ status, unsettled }: Pick<Plan, 'status' | 'unsettled'>): ReactNode {
+export function StatusBadge({ status, unsettled }: Pick<PlanView, 'status' | 'unsettled'>): ReactNode {
   const { label, tone } = STATUS_LOOKS[status];
   return (
     <Badge icon tone={tone}>
-      {unsettled ? 'Unconfirmed' : label}
+      {unsettled ? 'Unsettled' : label}
     </Badge>
   );
 }

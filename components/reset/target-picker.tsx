@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { Field, Input } from '@/components/ui/field';
 import { Segmented } from '@/components/ui/segmented';
 import type { Target } from '@/lib/resets/plan/request';
-import { NOT_FOR_JOURNALS } from '@/lib/sources/projections/reset-rules';
+import { NOT_FOR_JOURNALS } from '@/lib/sources/projections/resets/rules';
 import { HOUR_MS, isoTime } from '@/lib/text/time';
 import { FileInput } from './file-input';
 import type { FormProps } from './form';

@@ -5,13 +5,13 @@ import { useCluster } from '@/components/query/cluster';
 import { useApiQuery } from '@/components/query/use-api';
 import { useDebounced } from '@/components/query/use-debounced';
 import { createPlan } from '@/lib/api/plans';
-import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanView } from '@/lib/resets/plan/view';
 import type { PlanRequestInput } from '@/lib/resets/plan/request';
 
 const TYPING_PAUSE_MS = 300;
 
 export interface Preview {
-  plan: Plan | undefined;
+  plan: PlanView | undefined;
   error: Error | null;
   /** The plan on screen answers an earlier request, or is about to be replaced. */
   outdated: boolean;

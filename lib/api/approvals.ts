@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { approvalEntrySchema, planSchema } from '@/lib/resets/plan/plan';
+import { approvalEntrySchema, noticeSchema, planViewSchema, totalsSchema } from '@/lib/resets/plan/view';
 import { reasonSchema } from '@/lib/resets/plan/request';
 import { CLUSTER_PATH, pagingQuery, type Endpoint } from './endpoint';
 
@@ -11,7 +11,7 @@ export const askForApproval = {
   summary: 'Runs the guards, and asks for a second person to approve the plan',
   access: 'operate',
   body: z.strictObject({ reason: reasonSchema.optional() }),
-  response: planSchema,
+  response: planViewSchema,
 } as const satisfies Endpoint;
 
 export const approvePlan = {
@@ -19,8 +19,11 @@ export const approvePlan = {
   path: `${APPROVAL_PATH}/approve`,
   summary: "Approves somebody else's plan. It writes nothing: the plan has yet to be applied",
   access: 'operate',
-  body: z.strictObject({ comment: reasonSchema.optional() }),
-  response: planSchema,
+  body: z.strictObject({
+    comment: reasonSchema.optional(),
+    acknowledge: z.boolean().default(false).describe('Accepts `outlook.growth`'),
+  }),
+  response: planViewSchema,
 } as const satisfies Endpoint;
 
 export const rejectPlan = {
@@ -29,7 +32,7 @@ export const rejectPlan = {
   summary: 'Rejects a plan for good, even an approved one, unless it has been applied',
   access: 'operate',
   body: z.strictObject({ reason: reasonSchema.min(1, 'Say why, for whoever asked') }),
-  response: planSchema,
+  response: planViewSchema,
 } as const satisfies Endpoint;
 
 export const withdrawPlan = {
@@ -37,7 +40,7 @@ export const withdrawPlan = {
   path: `${APPROVAL_PATH}/withdraw`,
   summary: "Takes back the caller's own request",
   access: 'operate',
-  response: planSchema,
+  response: planViewSchema,
 } as const satisfies Endpoint;
 
 const actionsSchema = z.object({
@@ -50,7 +53,16 @@ export const getApprovalActions = {
   path: APPROVAL_PATH,
   summary: "The caller's part in a plan's approval",
   access: 'read',
-  response: actionsSchema,
+  response: actionsSchema.extend({
+    outlook: z
+      .object({
+        totals: totalsSchema,
+        obstacle: noticeSchema.nullable().describe('Why it can no longer be approved'),
+        growth: z.string().nullable().describe('Set if a replay has grown since the request'),
+      })
+      .nullable()
+      .describe('What the plan would do now, read afresh for a caller who could approve it'),
+  }),
 } as const satisfies Endpoint;
 
 const listedSchema = approvalEntrySchema.extend(actionsSchema.shape);

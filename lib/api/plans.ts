@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { auditEntrySchema, PLAN_STATUSES, planSchema } from '@/lib/resets/plan/plan';
-import { planRequestSchema, reasonSchema } from '@/lib/resets/plan/request';
+import { auditEntrySchema, PLAN_STATUSES, planViewSchema } from '@/lib/resets/plan/view';
+import { planRequestSchema, reasonSchema, recordCountSchema } from '@/lib/resets/plan/request';
 import { durationSchema } from '@/lib/model/values';
 import { CLUSTER_PATH, pagingQuery, type Endpoint } from './endpoint';
 
@@ -13,7 +13,7 @@ export const createPlan = {
   access: 'operate',
   group: 'body.group',
   body: planRequestSchema,
-  response: planSchema,
+  response: planViewSchema,
 } as const satisfies Endpoint;
 
 export const listResettableGroups = {
@@ -29,7 +29,7 @@ export const getPlan = {
   path: PLAN_PATH,
   summary: 'A plan, as it stands now',
   access: 'read',
-  response: planSchema,
+  response: planViewSchema,
 } as const satisfies Endpoint;
 
 export const applyPlan = {
@@ -43,8 +43,15 @@ export const applyPlan = {
     acknowledge: z.boolean().default(false).describe('Accepts `needsAcknowledgement`'),
     whenStopped: z.boolean().default(false).describe('Wait until the members have left'),
     deadline: durationSchema.optional().describe('How long to wait; 15m by default'),
+    skipAtMost: recordCountSchema
+      .optional()
+      .describe('The most that it may skip when it fires; see `skipAtMost` of the plan'),
+    assumeStopped: z
+      .boolean()
+      .default(false)
+      .describe('Vouches that whatever was committing with no members has stopped'),
   }),
-  response: planSchema,
+  response: planViewSchema,
 } as const satisfies Endpoint;
 
 export const cancelPlan = {
@@ -52,7 +59,7 @@ export const cancelPlan = {
   path: `${PLAN_PATH}/cancel`,
   summary: 'Cancels a plan that is waiting for its group to stop',
   access: 'operate',
-  response: planSchema,
+  response: planViewSchema,
 } as const satisfies Endpoint;
 
 export const undoPlan = {
@@ -60,7 +67,7 @@ export const undoPlan = {
   path: `${PLAN_PATH}/undo`,
   summary: 'Previews a new plan that puts back what this one replaced',
   access: 'operate',
-  response: planSchema,
+  response: planViewSchema,
 } as const satisfies Endpoint;
 
 export const downloadPlan = {
@@ -75,7 +82,7 @@ export const downloadPlan = {
 
 const auditFilterSchema = z.object({
   group: z.string().optional().describe("Part of a group's id, in any letter case"),
-  user: z.string().optional().describe("Part of a person's name, in any letter case"),
+  user: z.string().optional().describe('Part of the name of whoever applied, asked, approved or cancelled'),
   status: z.enum(PLAN_STATUSES).exclude(['preview']).optional(),
   since: z.string().optional().describe('ISO 8601, in UTC unless it has a zone'),
   until: z.string().optional().describe('Not included'),
@@ -107,6 +114,8 @@ export const downloadAuditJson = {
   summary: 'The audit, each attempt with its changes',
   access: 'read',
   query: auditFilterSchema,
-  response: z.object({ entries: z.array(auditEntrySchema.extend({ changes: planSchema.shape.changes })) }),
+  response: z.object({
+    entries: z.array(auditEntrySchema.extend({ changes: planViewSchema.shape.changes })),
+  }),
   produces: 'application/json',
 } as const satisfies Endpoint;

@@ -14,7 +14,7 @@ import { shellWord } from '@/lib/text/escapes';
 import { listed } from '@/lib/text/words';
 import { tell } from './output';
 
-const DEFAULT_CONFIG_FILE = 'offsetscope.yaml';
+export const DEFAULT_CONFIG_FILE = 'offsetscope.yaml';
 
 export interface ClusterOptions {
   bootstrapServer?: string;
@@ -148,8 +148,9 @@ export async function withCluster<Result>(
   options: ClusterOptions,
   intent: 'read' | 'write',
   use: (cluster: Cluster, runtime: Runtime) => Promise<Result>,
+  config = configFrom(options, intent === 'write'),
 ): Promise<Result> {
-  const runtime = await openRuntime(configFrom(options, intent === 'write'), {
+  const runtime = await openRuntime(config, {
     store: intent === 'write' ? 'create' : 'if-present',
     recording: recordingFrom(options),
   });

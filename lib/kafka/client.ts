@@ -3,6 +3,7 @@ import { zip } from './batches';
 import type { ConnectionSettings, KafkaClient, PartitionResult } from './cluster-client';
 import { readCommittedRecords } from './committed-records';
 import { Fault } from './faults';
+import { mayHideTopics } from './hidden-topics';
 import { Leaders } from './leaders';
 import { readOffsetsForTimes, readSizes } from './log-offsets';
 import { Operation } from './operation';
@@ -40,9 +41,10 @@ export function createKafkaClient(settings: ConnectionSettings): KafkaClient {
       toResults(positions, await readCommittedRecords(leaders(), positions, bytesEach, budget)),
     openTopic: (topic) => TopicReader.open(new Leaders(begin()), topic),
     partitionSizes: async (partitions) => toResults(partitions, await readSizes(leaders(), partitions)),
-    commitOffsets: (group, commits) => commitOffsets(begin(), group, commits),
-    deleteOffsets: (group, partitions) => deleteOffsets(begin(), group, partitions),
-    deleteGroup: (group) => deleteGroup(begin(), group),
+    commitOffsets: (...request) => commitOffsets(begin(), ...request),
+    deleteOffsets: (...request) => deleteOffsets(begin(), ...request),
+    deleteGroup: (...request) => deleteGroup(begin(), ...request),
+    mayHideTopics: () => mayHideTopics(begin()),
     close: async () => pool.close(),
   };
 }

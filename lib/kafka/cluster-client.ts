@@ -94,7 +94,12 @@ export interface NewCommit extends TopicPartition {
 export interface Rejection {
   error: string;
   message: string;
+  /** A broker gives some errors also when it has appended the write, but cannot vouch for it. */
+  mayHaveArrived: boolean;
 }
+
+/** Called at the last moment before a write is sent. If it throws, nothing is. */
+export type BeforeSend = () => Promise<void>;
 
 export interface WriteResult extends TopicPartition {
   rejection: Rejection | null;
@@ -102,8 +107,8 @@ export interface WriteResult extends TopicPartition {
 
 /**
  * All that offsetscope asks of one Kafka cluster. Results come in the order of their requests.
- * A method throws an `unreachable` Failure only when it has no answer at all; for a write, that
- * means the outcome is not known and has to be read back.
+ * A method throws an `unreachable` Failure only when it has no answer at all. A write is never sent twice,
+ * and has not been sent at all unless that Failure's code is `outcome-unknown`.
  */
 export interface BrokerCalls {
   /** The first record at or after each time, or null when there is none. */
@@ -127,9 +132,19 @@ export interface BrokerCalls {
   /** The bytes that each partition takes on its leader's disk. Needs Describe on the cluster. */
   partitionSizes(partitions: readonly TopicPartition[]): Promise<PartitionResult<number>[]>;
   /** Commits with generation -1 and no leader epoch: the broker refuses it if the group has members. */
-  commitOffsets(group: string, commits: readonly NewCommit[]): Promise<WriteResult[]>;
-  deleteOffsets(group: string, partitions: readonly TopicPartition[]): Promise<WriteResult[]>;
-  deleteGroup(group: string): Promise<Rejection | null>;
+  commitOffsets(
+    group: string,
+    commits: readonly NewCommit[],
+    beforeSend?: BeforeSend,
+  ): Promise<WriteResult[]>;
+  deleteOffsets(
+    group: string,
+    partitions: readonly TopicPartition[],
+    beforeSend?: BeforeSend,
+  ): Promise<WriteResult[]>;
+  deleteGroup(group: string, beforeSend?: BeforeSend): Promise<Rejection | null>;
+  /** False only if it is established that this principal may describe every topic, and so sees every commit. */
+  mayHideTopics(): Promise<boolean>;
   close(): Promise<void>;
 }
 

@@ -99,6 +99,13 @@ export function decodeOffsetsRecord(key: Buffer, value: Buffer | null): OffsetsR
   return { type: 'classic-group', group: groupKey(reader), value: state };
 }
 
+/** Every key of the group coordinator is its type and then the group's id. Throws `MalformedData`. */
+export function groupOfRecord(key: Buffer): string {
+  const reader = new Reader(key);
+  reader.int16();
+  return groupKey(reader);
+}
+
 /** The partition that holds a group: Java's `String.hashCode`, made positive as Kafka's `Utils.abs` does. */
 export function offsetsPartitionOf(group: string, partitions: number): number {
   let hash = 0;

@@ -1,5 +1,6 @@
 import { Failure } from '@/lib/errors';
 import type { BrokerState } from '@/lib/model/snapshot';
+import type { BeforeSend } from './cluster-client';
 import { ConnectionLost, formatAddress, type Address, type Connection } from './connection';
 import { Fault } from './faults';
 import type { Pool } from './pool';
@@ -61,8 +62,10 @@ export class Operation {
     broker: BrokerState,
     api: Api<Request, Response>,
     request: Request,
+    beforeSend?: BeforeSend,
   ): Promise<Response> {
     const connection = await this.read(broker, async (opened) => opened);
+    await beforeSend?.();
     try {
       return await connection.send(api, request);
     } catch (error) {

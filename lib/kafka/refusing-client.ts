@@ -13,6 +13,7 @@ export function refusingClient(why: () => Failure): BrokerCalls {
     commitOffsets: refuse,
     deleteOffsets: refuse,
     deleteGroup: refuse,
+    mayHideTopics: refuse,
     close: async () => undefined,
   };
 }

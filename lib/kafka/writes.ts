@@ -1,7 +1,7 @@
 import { Failure } from '@/lib/errors';
 import type { BrokerState, TopicPartition } from '@/lib/model/snapshot';
-import { byTopic, mapAnswers, matchGroups, matchPartitions, zip } from './batches';
-import type { NewCommit, Rejection, WriteResult } from './cluster-client';
+import { byTopic, mapAnswers, matchGroups, matchPartitions } from './batches';
+import type { BeforeSend, NewCommit, Rejection, WriteResult } from './cluster-client';
 import { findCoordinators } from './coordinators';
 import { Fault, kafkaFault, LEFT_OUT } from './faults';
 import type { Operation } from './operation';
@@ -13,12 +13,35 @@ const NO_GENERATION = -1;
 const NO_EPOCH = -1;
 const NO_COMMIT = -1n;
 
-/** Only a coordinator that has moved or is not ready is worth another try: any other refusal stands. */
-const RETRIED = ['NOT_COORDINATOR', 'COORDINATOR_LOAD_IN_PROGRESS', 'COORDINATOR_NOT_AVAILABLE'];
+/** A coordinator says this before it looks at a request, so that one can be sent again. */
+const STILL_LOADING = 'COORDINATOR_LOAD_IN_PROGRESS';
 
-function toRejection({ kafkaError, message }: Fault): Rejection {
+/** A broker says these before it appends anything. After any other error, the write may yet take effect. */
+const CERTAIN = new Set([
+  STILL_LOADING,
+  'GROUP_AUTHORIZATION_FAILED',
+  'GROUP_ID_NOT_FOUND',
+  'GROUP_SUBSCRIBED_TO_TOPIC',
+  'ILLEGAL_GENERATION',
+  'INVALID_COMMIT_OFFSET_SIZE',
+  'INVALID_GROUP_ID',
+  'NON_EMPTY_GROUP',
+  'OFFSET_METADATA_TOO_LARGE',
+  'REBALANCE_IN_PROGRESS',
+  'STALE_MEMBER_EPOCH',
+  'TOPIC_AUTHORIZATION_FAILED',
+  'UNKNOWN_MEMBER_ID',
+  'UNKNOWN_TOPIC_OR_PARTITION',
+]);
+
+function answerOf({ kafkaError, message }: Fault): Rejection {
+  return { error: kafkaError ?? 'NO_ANSWER', message, mayHaveArrived: !CERTAIN.has(kafkaError ?? '') };
+}
+
+/** For a write that no coordinator has looked at. */
+function unsent({ kafkaError, message }: Fault): Rejection {
   if (kafkaError === null) throw new Failure('unreachable', 'coordinator-unreachable', message);
-  return { error: kafkaError, message };
+  return { error: kafkaError, message, mayHaveArrived: false };
 }
 
 async function write<Item>(
@@ -36,20 +59,20 @@ async function write<Item>(
     ask: async (coordinator, share) =>
       (await send(coordinator, share)).map((answer) => {
         if (!(answer instanceof Fault)) return null;
-        return RETRIED.includes(answer.kafkaError ?? '') ? answer : toRejection(answer);
+        return answer.kafkaError === STILL_LOADING ? answer : answerOf(answer);
       }),
   });
-  return answers.map((answer) => (answer instanceof Fault ? toRejection(answer) : answer));
+  return answers.map((answer) => (answer instanceof Fault ? unsent(answer) : answer));
 }
 
 function toResults(
   partitions: readonly TopicPartition[],
   rejections: readonly (Rejection | null)[],
 ): WriteResult[] {
-  return zip(partitions, rejections).map(([{ topic, partition }, answer]) => ({
+  return partitions.map(({ topic, partition }, index) => ({
     topic,
     partition,
-    rejection: answer instanceof Fault ? toRejection(answer) : answer,
+    rejection: rejections[index] ?? null,
   }));
 }
 
@@ -57,11 +80,12 @@ export async function commitOffsets(
   operation: Operation,
   group: string,
   commits: readonly NewCommit[],
+  beforeSend?: BeforeSend,
 ): Promise<WriteResult[]> {
   if (commits.some(({ offset }) => offset !== null && offset < 0n))
     throw new RangeError('A commit is never negative.');
   const rejections = await write(operation, group, commits, async (coordinator, share) => {
-    const { topics } = await operation.write(coordinator, OffsetCommit, {
+    const request = {
       group,
       generation: NO_GENERATION,
       memberId: '',
@@ -72,7 +96,8 @@ export async function commitOffsets(
         leaderEpoch: NO_EPOCH,
         metadata,
       })),
-    });
+    };
+    const { topics } = await operation.write(coordinator, OffsetCommit, request, beforeSend);
     return matchPartitions(share, topics);
   });
   return toResults(commits, rejections);
@@ -82,18 +107,23 @@ export async function deleteOffsets(
   operation: Operation,
   group: string,
   partitions: readonly TopicPartition[],
+  beforeSend?: BeforeSend,
 ): Promise<WriteResult[]> {
   const rejections = await write(operation, group, partitions, async (coordinator, share) => {
     const request = { group, topics: byTopic(share, ({ partition }) => partition) };
-    const { error, topics } = await operation.write(coordinator, OffsetDelete, request);
+    const { error, topics } = await operation.write(coordinator, OffsetDelete, request, beforeSend);
     return error ? share.map(() => kafkaFault(error)) : matchPartitions(share, topics);
   });
   return toResults(partitions, rejections);
 }
 
-export async function deleteGroup(operation: Operation, group: string): Promise<Rejection | null> {
+export async function deleteGroup(
+  operation: Operation,
+  group: string,
+  beforeSend?: BeforeSend,
+): Promise<Rejection | null> {
   const [rejection = null] = await write(operation, group, [group], async (coordinator, ids) => {
-    const { groups } = await operation.write(coordinator, DeleteGroups, { ids });
+    const { groups } = await operation.write(coordinator, DeleteGroups, { ids }, beforeSend);
     return mapAnswers(matchGroups(ids, groups), ({ error }) => (error ? kafkaFault(error) : null));
   });
   return rejection;

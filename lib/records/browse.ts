@@ -3,7 +3,7 @@ import type { RegistrySettings } from '@/lib/config/records';
 import { Failure } from '@/lib/errors';
 import { profileOf } from '@/lib/model/knowledge';
 import type { Profile } from '@/lib/model/profile';
-import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanView } from '@/lib/resets/plan/view';
 import type { Cluster, LiveCluster } from '@/lib/runtime/cluster';
 import { readPage } from './page';
 import { SchemaRegistry } from './registry';
@@ -35,7 +35,7 @@ export async function profileOfGroup({ collector }: Cluster, group: string): Pro
 export async function browse(
   cluster: Cluster,
   query: RecordQuery,
-  findPlan: (id: string) => Promise<Plan>,
+  findPlan: (id: string) => Promise<PlanView>,
 ): Promise<RecordPage> {
   const { client, config } = requireRecords(cluster);
   assertOneStart(query);

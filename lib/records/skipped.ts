@@ -3,7 +3,7 @@ import type { Isolation, OffsetRange } from '@/lib/api/records';
 import { recordLine } from './formats/lines';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
 import { failureOf, type TopicReader, type WholeRecord } from '@/lib/kafka/topic-reader';
-import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanView } from '@/lib/resets/plan/view';
 import { partitionName, type Problem } from '@/lib/model/snapshot';
 import { toJson } from '@/lib/text/escapes';
 import { Lane, readableEnd } from './lane';
@@ -23,7 +23,10 @@ interface Missing {
   reason: 'deleted' | 'open-transaction' | 'beyond-end' | 'unknown';
 }
 
-export function skippedRanges({ changes, projection }: Pick<Plan, 'changes' | 'projection'>): SkippedRange[] {
+export function skippedRanges({
+  changes,
+  projection,
+}: Pick<PlanView, 'changes' | 'projection'>): SkippedRange[] {
   if (projection === 'journal') {
     throw new Failure(
       'bad-input',
@@ -69,7 +72,7 @@ async function* readRange(
  */
 export async function* skippedLines(
   client: ClusterClient,
-  plan: Pick<Plan, 'id' | 'group' | 'changes' | 'projection'>,
+  plan: Pick<PlanView, 'id' | 'group' | 'changes' | 'projection'>,
   isolation: Isolation,
 ): AsyncGenerator<string> {
   const missing = plan.changes

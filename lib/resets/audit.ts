@@ -1,14 +1,14 @@
 import { stringify } from 'csv-stringify/sync';
-import { allPages } from '@/lib/api/pages';
-import type { AuditQuery } from '@/lib/api/plans';
 import { parseInstant } from '@/lib/text/instant';
 import { LIMITS } from '@/lib/limits';
-import type { AuditEntry, Change } from './plan/plan';
+import type { AuditEntry, Change } from './plan/view';
 import { loadPlan } from './tables/plans';
 import { listAttempts, type AuditFilter } from './tables/audit';
 import type { Store } from '@/lib/store/store';
 import { printable, toJson } from '@/lib/text/escapes';
 import { isoTime } from '@/lib/text/time';
+
+export type AuditQuery = Pick<AuditFilter, 'group' | 'user' | 'status' | 'since' | 'until'>;
 
 /** The audit stays readable while the cluster is down, when it can be chosen only by its name. */
 export function auditFilter(
@@ -25,17 +25,20 @@ export function auditFilter(
   };
 }
 
-export function auditEntries(store: Store, filter: AuditFilter): AsyncGenerator<AuditEntry> {
-  return allPages((cursor) => listAttempts(store, filter, { limit: LIMITS.pageRows, cursor }));
+export async function* auditEntries(store: Store, filter: AuditFilter): AsyncGenerator<AuditEntry> {
+  for (let cursor: string | undefined; ;) {
+    const { entries, next } = await listAttempts(store, filter, { limit: LIMITS.pageRows, cursor });
+    yield* entries;
+    if (next === null) return;
+    cursor = next;
+  }
 }
 
 async function changesOf(store: Store, { id, planId }: AuditEntry): Promise<Change[]> {
-  const record = await loadPlan(store, planId);
-  const changes = record?.plan.changes ?? [];
+  const plan = await loadPlan(store, planId);
   // Only a refusal is ever followed by another attempt, and it wrote nothing.
-  return record?.attemptId === id
-    ? changes
-    : changes.map((change) => ({ ...change, result: null, readBack: null, error: null }));
+  const write = plan && 'write' in plan && plan.attempt.id === id ? plan.write : null;
+  return (write ?? plan?.proposal)?.changes ?? [];
 }
 
 /** A plan at a time, since the whole may be more than fits in a string. */
@@ -73,11 +76,12 @@ const CHANGE_COLUMNS = [
 ] as const;
 
 const APPROVAL_COLUMNS = ['askedBy', 'askedAt', 'approvedBy', 'approvedAt'] as const;
+const LATER_COLUMNS = ['writtenAt', 'note', 'warnings'] as const;
 
 /** Made for a spreadsheet, so text that could be taken for a formula is escaped. */
 export async function* auditAsCsv(store: Store, filter: AuditFilter): AsyncGenerator<string> {
   const cell = (value: string | number | bigint | null): string => printable(String(value ?? ''));
-  yield stringify([[...ENTRY_COLUMNS, 'refusal', ...CHANGE_COLUMNS, ...APPROVAL_COLUMNS]]);
+  yield stringify([[...ENTRY_COLUMNS, 'refusal', ...CHANGE_COLUMNS, ...APPROVAL_COLUMNS, ...LATER_COLUMNS]]);
   for await (const entry of auditEntries(store, filter)) {
     const refusal =
       entry.status === 'refused' ? entry.blockers.map(({ message }) => message).join(' ') : null;
@@ -86,9 +90,12 @@ export async function* auditAsCsv(store: Store, filter: AuditFilter): AsyncGener
       CHANGE_COLUMNS.map((column) => cell(change[column])),
     );
     const approval = APPROVAL_COLUMNS.map((column) => cell(entry.approval?.[column] ?? null));
+    const later = [entry.writtenAt, entry.note, entry.warnings.map(({ message }) => message).join(' ')].map(
+      cell,
+    );
     const filled = rows.length > 0 ? rows : [CHANGE_COLUMNS.map(() => '')];
     yield stringify(
-      filled.map((row) => [...shared, ...row, ...approval]),
+      filled.map((row) => [...shared, ...row, ...approval, ...later]),
       { escape_formulas: true },
     );
   }

@@ -3,16 +3,20 @@ import { existsSync, readlinkSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure, messageOf } from '@/lib/errors';
-import type { PlanRecord } from './plan/record';
 import { StoreFailure } from '@/lib/store/failure';
-import { savePlan } from './tables/plans';
-import { dropLease, renewLease, takeLease, type Lease } from './tables/locks';
 import type { Store } from '@/lib/store/store';
 import { isoTime } from '@/lib/text/time';
+import type { Plan } from './plan/plan';
+import { groupKeyOf, type GroupPlace } from './tables/keys';
+import { dropLease, renewLease, takeLease, type Lease } from './tables/locks';
+import { savePlan } from './tables/plans';
 
 const LEASE_MS = 30_000;
 const RENEW_MS = 5_000;
 const RETRY_MS = 100;
+
+/** Long enough for the plan before to finish, or for the lease of a dead process to run out. */
+export const LOCK_PATIENCE_MS = 2 * LEASE_MS;
 
 export const GROUP_BUSY = 'group-busy';
 
@@ -23,8 +27,13 @@ const HOST = existsSync(PID_NAMESPACE) ? `${hostname()} ${readlinkSync(PID_NAMES
 /** A restarted container has the process id of its former self, so the id alone does not show a holder. */
 const heldHere = new Set<string>();
 
-function isAbandoned({ token, host, pid, expires_at }: Lease): boolean {
-  if (Date.parse(expires_at) < Date.now()) return true;
+function hasRunOut({ expires_at }: Lease): boolean {
+  return Date.parse(expires_at) < Date.now();
+}
+
+function isAbandoned(lease: Lease): boolean {
+  const { token, host, pid } = lease;
+  if (hasRunOut(lease)) return true;
   if (host !== HOST) return false;
   if (pid === process.pid) return !heldHere.has(token);
   try {
@@ -46,57 +55,103 @@ export async function audited<Result>(write: () => Promise<Result>): Promise<Res
   }
 }
 
-function busy(): Failure {
-  return new Failure(
-    'refused',
-    GROUP_BUSY,
-    'Another plan is being applied to this group. Try again when it has finished.',
-  );
-}
+/** The right to change one group's commits and plans, among all processes that share the database. */
+export class GroupLock {
+  #lease: Lease | undefined;
+  #renewal: NodeJS.Timeout | undefined;
 
-/** Stores plans of the locked group, all or none, and only while the lock is still ours. */
-export type Save = (...records: PlanRecord[]) => Promise<void>;
+  constructor(
+    private readonly store: Store,
+    private readonly groupKey: string,
+  ) {}
 
-/** One at a time for each group, across all processes that share the database. */
-export async function withGroupLock<Result>(
-  store: Store,
-  groupKey: string,
-  patienceMs: number,
-  work: (save: Save) => Promise<Result>,
-): Promise<Result> {
-  const expiry = (): string => isoTime(Date.now() + LEASE_MS);
-  const lease: Lease = {
-    group_key: groupKey,
-    token: randomUUID(),
-    host: HOST,
-    pid: process.pid,
-    expires_at: expiry(),
-  };
-  const save: Save = (...records) =>
-    audited(() =>
-      store.transaction().execute(async (transaction) => {
-        if (!(await renewLease(transaction, lease, expiry()))) throw busy();
-        for (const record of records) await savePlan(transaction, record);
+  /** Does nothing if it is still held, and otherwise waits its turn. */
+  async take(patienceMs: number): Promise<void> {
+    if (await audited(() => this.#renew(this.store))) return;
+    await this.release();
+    const giveUpAt = Date.now() + patienceMs;
+    const lease = {
+      group_key: this.groupKey,
+      token: randomUUID(),
+      host: HOST,
+      pid: process.pid,
+      expires_at: '',
+    };
+    heldHere.add(lease.token);
+    try {
+      await audited(async () => {
+        for (;;) {
+          lease.expires_at = isoTime(Date.now() + LEASE_MS);
+          const holder = await takeLease(this.store, lease);
+          if (holder === null) return;
+          if (holder && isAbandoned(holder)) await dropLease(this.store, holder);
+          else if (Date.now() < giveUpAt) await sleep(RETRY_MS);
+          else
+            throw new Failure(
+              'refused',
+              GROUP_BUSY,
+              'Another plan is being applied to this group. Try again when it has finished.',
+            );
+        }
+      });
+    } catch (error) {
+      heldHere.delete(lease.token);
+      throw error;
+    }
+    this.#lease = lease;
+    // A lease that could not be renewed or dropped runs out, and `save` notices.
+    this.#renewal = setInterval(() => void this.#renew(this.store).catch(() => false), RENEW_MS);
+  }
+
+  /** Stores plans of the group, all or none. Throws unless the lock has been ours ever since it was taken. */
+  save(...plans: Plan[]): Promise<void> {
+    return audited(() =>
+      this.store.transaction().execute(async (transaction) => {
+        if (!(await this.#renew(transaction))) {
+          const message =
+            'This process stood still for so long that it lost its turn at the group. Try again.';
+          throw new Failure('refused', GROUP_BUSY, message);
+        }
+        for (const plan of plans) await savePlan(transaction, plan);
       }),
     );
+  }
 
-  heldHere.add(lease.token);
-  let renewal: NodeJS.Timeout | undefined;
-  try {
-    const giveUpAt = Date.now() + patienceMs;
-    await audited(async () => {
-      for (let holder; (holder = await takeLease(store, { ...lease, expires_at: expiry() })) !== null;) {
-        if (holder && isAbandoned(holder)) await dropLease(store, holder);
-        else if (Date.now() >= giveUpAt) throw busy();
-        else await sleep(RETRY_MS);
-      }
-    });
-    // A lease that could not be renewed or dropped runs out, and `save` notices.
-    renewal = setInterval(() => void renewLease(store, lease, expiry()).catch(() => false), RENEW_MS);
-    return await work(save);
-  } finally {
-    clearInterval(renewal);
-    if (renewal) await dropLease(store, lease).catch(() => undefined);
+  assertHeld(): Promise<void> {
+    return this.save();
+  }
+
+  async release(): Promise<void> {
+    const lease = this.#lease;
+    this.#lease = undefined;
+    clearInterval(this.#renewal);
+    if (!lease) return;
+    await dropLease(this.store, lease).catch(() => undefined);
     heldHere.delete(lease.token);
+  }
+
+  /** One that has run out is lost even if nobody took it: what was read under it is too old to act on. */
+  async #renew(store: Store): Promise<boolean> {
+    const lease = this.#lease;
+    if (!lease || hasRunOut(lease)) return false;
+    const expiry = isoTime(Date.now() + LEASE_MS);
+    if (!(await renewLease(store, lease, expiry))) return false;
+    lease.expires_at = expiry;
+    return !hasRunOut(lease);
+  }
+}
+
+export async function withGroupLock<Result>(
+  store: Store,
+  place: GroupPlace,
+  patienceMs: number,
+  work: (lock: GroupLock) => Promise<Result>,
+): Promise<Result> {
+  const lock = new GroupLock(store, groupKeyOf(place));
+  await lock.take(patienceMs);
+  try {
+    return await work(lock);
+  } finally {
+    await lock.release();
   }
 }

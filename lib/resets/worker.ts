@@ -1,15 +1,22 @@
+import type { Logger } from 'pino';
 import { Failure, messageOf } from '@/lib/errors';
-import type { Stop } from '@/lib/runtime/background';
-import type { Runtime } from '@/lib/runtime/runtime';
-import { choresOf, type DueChore } from './tables/plans';
-import { clusterKeyOf } from './tables/keys';
-import { attend } from './chores';
-import type { Desk } from './desk';
+import type { ResetContext } from './context';
+import { attend } from './pending';
+import { pendingStepsIn } from './tables/plans';
 
-export const POLL_MS = 500;
+const POLL_MS = 500;
 
-/** Fires armed plans, reads back interrupted writes and takes second looks, whichever process left them. */
-export function startPlanWorker(runtime: Runtime): Stop {
+export interface WorkedCluster {
+  context: ResetContext;
+  /** The key of the cluster's plans. Null while it is not known, or while another replica sees to them. */
+  dueKey(): string | null;
+}
+
+/**
+ * Fires armed plans, watches unsettled writes and takes second looks, whichever process left them.
+ * Gives the function that stops it.
+ */
+export function startPlanWorker(clusters: readonly WorkedCluster[], log: Logger): () => Promise<void> {
   const underWay = new Map<string, Promise<void>>();
   const lastComplaint = new Map<string, string>();
   let stopped = false;
@@ -17,7 +24,7 @@ export function startPlanWorker(runtime: Runtime): Stop {
   const complain = (subject: string, error: unknown): void => {
     if (stopped || lastComplaint.get(subject) === messageOf(error)) return;
     lastComplaint.set(subject, messageOf(error));
-    runtime.log.warn(
+    log.warn(
       error instanceof Failure ? { subject, cause: error.message } : { subject, err: error },
       'a plan has to wait',
     );
@@ -30,18 +37,16 @@ export function startPlanWorker(runtime: Runtime): Stop {
       .finally(() => underWay.delete(subject));
     underWay.set(subject, done);
   };
-  const dueOn = async ({ cluster }: Desk): Promise<DueChore[]> => {
-    const snapshot = cluster.collector.latest?.snapshot;
-    // Any replica could do it under the group's lock; one is enough to ask the brokers.
-    if (!snapshot || cluster.source !== 'live' || !cluster.collector.leads) return [];
-    return choresOf(runtime.store, clusterKeyOf({ cluster: cluster.name, clusterId: snapshot.clusterId }));
-  };
 
   const timer = setInterval(() => {
-    for (const cluster of runtime.clusters.values()) {
-      const desk = { runtime, cluster };
-      once(cluster.name, async () => {
-        for (const due of await dueOn(desk)) once(`${cluster.name}/${due.id}`, () => attend(desk, due));
+    for (const { context, dueKey } of clusters) {
+      const [{ name }, key] = [context.cluster, dueKey()];
+      if (key === null) continue;
+      once(name, async () => {
+        for (const { id, step, at } of await pendingStepsIn(context.store, key)) {
+          if (step === 'fire' || Date.parse(at) <= Date.now())
+            once(`${name}/${id}`, () => attend(context, id));
+        }
       });
     }
   }, POLL_MS);

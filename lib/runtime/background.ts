@@ -2,6 +2,8 @@ import { startAlerting } from '@/lib/alerts/alerting';
 import { startRecording } from '@/lib/monitor/history/recording';
 import { rememberGroups } from '@/lib/profiles/first-seen';
 import { startPlanWorker } from '@/lib/resets/worker';
+import { clusterKey } from '@/lib/store/cluster-key';
+import { resetsOf } from './resets';
 import type { Runtime } from './runtime';
 
 /** Resolves when what was under way has been put down safely. */
@@ -15,7 +17,17 @@ export function startBackgroundWork(runtime: Runtime, baseUrl: string): Stop {
         ? { atLeastMs: clocks.oldestUnread.minMs, atMostMs: clocks.oldestUnread.maxMs }
         : null,
     ),
-    startPlanWorker(runtime),
+    startPlanWorker(
+      [...runtime.clusters.values()].map((cluster) => ({
+        context: resetsOf({ runtime, cluster }),
+        dueKey() {
+          const { latest, leads } = cluster.collector;
+          // Any replica could do it under the group's lock; one is enough to ask the brokers.
+          return latest && leads ? clusterKey(latest.snapshot.clusterId, cluster.name) : null;
+        },
+      })),
+      runtime.log,
+    ),
     startAlerting(runtime, baseUrl),
   ];
   for (const { name, source, collector } of runtime.clusters.values()) {

@@ -9,8 +9,10 @@ import {
 } from '@/lib/api/permissions';
 import type { Session } from '@/lib/api/session';
 import { Failure } from '@/lib/errors';
-import { homeOf } from '@/lib/resets/access';
-import { findPlan, type Desk } from '@/lib/resets/desk';
+import { findPlan } from '@/lib/resets/context';
+import type { Cluster } from '@/lib/runtime/cluster';
+import type { Runtime } from '@/lib/runtime/runtime';
+import { homeOf } from './plan-access';
 
 export function actionOf({ access }: Endpoint): Action {
   return access === 'operate' || access === 'admin' ? access : 'read';
@@ -55,14 +57,13 @@ export function authoriseGroups(
 
 /** An id finds a plan through any cluster's path, so one from another Kafka needs the role there as well. */
 export async function authorisePlan(
-  desk: Desk & { session: Session },
+  { runtime, cluster, session }: { runtime: Runtime; cluster: Cluster; session: Session },
   action: Action,
   id: string,
 ): Promise<void> {
-  const { session, cluster } = desk;
   // Spares reading what may be 100,000 partitions twice.
   if (mayEverywhere(session, action)) return;
-  const plan = await findPlan(desk, id);
+  const { proposal: plan } = await findPlan(runtime, id);
   const clusters = [cluster.name, homeOf(plan, cluster)];
   if (!clusters.every((name) => may(session, 'read', name, plan.group))) {
     throw new Failure('not-found', 'plan-not-found', `There is no plan ${id} for a group that you may read.`);

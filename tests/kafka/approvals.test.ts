@@ -2,8 +2,9 @@ import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import * as approvals from '@/lib/api/approvals';
 import { callApi, fetchApi } from '@/lib/api/call';
 import * as plans from '@/lib/api/plans';
-import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanView } from '@/lib/resets/plan/view';
 import type { PlanRequestInput } from '@/lib/resets/plan/request';
+import { toJson } from '@/lib/text/escapes';
 import { approvalConfig, SHARED_TOKEN } from '@/tests/support/approvals';
 import { bearer } from '@/tests/support/auth';
 import { eventually, KafkaFixture, uniqueName } from '@/tests/support/kafka';
@@ -26,21 +27,21 @@ afterAll(() => Promise.all([server?.stop(), kafka.close()]));
 
 function as(name: string, cluster = 'prod', headers = bearer(name)) {
   const options = () => ({ baseUrl: server.url, headers });
-  const on = ({ id }: Plan) => ({ cluster, id });
+  const on = ({ id }: PlanView) => ({ cluster, id });
   const preview = (body: PlanRequestInput) => callApi(plans.createPlan, { cluster, body }, options());
-  const ask = (plan: Plan) =>
+  const ask = (plan: PlanView) =>
     callApi(approvals.askForApproval, { ...on(plan), body: { reason: 'backlog' } }, options());
   return {
     preview,
     ask,
     propose: async (body: PlanRequestInput) => ask(await preview(body)),
-    get: (plan: Plan) => callApi(plans.getPlan, on(plan), options()),
-    undo: (plan: Plan) => callApi(plans.undoPlan, on(plan), options()),
-    approve: (plan: Plan) => callApi(approvals.approvePlan, { ...on(plan), body: {} }, options()),
-    reject: (plan: Plan, reason: string) =>
+    get: (plan: PlanView) => callApi(plans.getPlan, on(plan), options()),
+    undo: (plan: PlanView) => callApi(plans.undoPlan, on(plan), options()),
+    approve: (plan: PlanView) => callApi(approvals.approvePlan, { ...on(plan), body: {} }, options()),
+    reject: (plan: PlanView, reason: string) =>
       callApi(approvals.rejectPlan, { ...on(plan), body: { reason } }, options()),
-    withdraw: (plan: Plan) => callApi(approvals.withdrawPlan, on(plan), options()),
-    apply: (plan: Plan, body = {}) =>
+    withdraw: (plan: PlanView) => callApi(approvals.withdrawPlan, on(plan), options()),
+    apply: (plan: PlanView, body = {}) =>
       callApi(plans.applyPlan, { ...on(plan), body: { confirm: plan.group, ...body } }, options()),
     requests: async (group: string, show: 'open' | 'all' = 'open') =>
       (await callApi(approvals.listApprovals, { cluster, query: { group, show } }, options())).entries,
@@ -217,7 +218,7 @@ test("a role for some groups shows nothing of another, even as a copy's source",
   expect(page).toMatchObject({ entries: [{ group: mine, status: 'applied' }], next: null });
   for (const text of [
     ...(await team.exports(run)),
-    JSON.stringify((await team.requests(run, 'all')).map((entry) => ({ ...entry, totals: null }))),
+    toJson(await team.requests(run, 'all')),
   ]) {
     expect(text).toContain(mine);
     expect(text).not.toContain(secret);

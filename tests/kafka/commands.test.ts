@@ -88,7 +88,7 @@ const ROWS: Row[] = [
     exit: 0, says: 'nothing to do',
   },
   {
-    run: `${RESET} --group GROUP-2 --all-topics --to-latest --acknowledge --when-stopped --deadline 10m ${WRITE}`,
+    run: `${RESET} --group GROUP-2 --all-topics --to-latest --acknowledge --when-stopped --deadline 10m --skip-at-most 500 --assume-stopped ${WRITE}`,
     exit: 0, says: 'is applied', leaves: { GROUP: [100, 100], 'GROUP-2': [100, 100] },
   },
   {
@@ -132,7 +132,7 @@ const ROWS: Row[] = [
   { run: 'audit --group GROUP --status refused --json', exit: 0, says: /"entries":\[\s*\]/ },
 
   { run: 'approvals --all', plan: 'asked by ben', cluster: 'prod', exit: 0, says: /GROUP +waits for you/, directly: NEEDS_SERVER },
-  { run: 'approve PLAN --comment fine', plan: 'asked by ben', cluster: 'prod', exit: 0, says: 'approved it: fine', directly: NEEDS_SERVER },
+  { run: 'approve PLAN --comment fine --acknowledge', plan: 'asked by ben', cluster: 'prod', exit: 0, says: 'approved it: fine', directly: NEEDS_SERVER },
   { run: 'reject PLAN --reason no', plan: 'asked by ben', cluster: 'prod', exit: 0, says: 'rejected it: no', directly: NEEDS_SERVER },
   { run: 'withdraw PLAN --json', plan: 'asked by ana', cluster: 'prod', exit: 0, says: '"status":"withdrawn"', directly: NEEDS_SERVER },
 ];

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { cancelPlan, listAudit, undoPlan } from '../../lib/api/plans';
-import type { Plan } from '../../lib/resets/plan/plan';
+import type { PlanView } from '../../lib/resets/plan/view';
 import type { PlanRequestInput } from '../../lib/resets/plan/request';
 import { JavaConsumers } from '../support/consumers/java';
 import { eventually, KafkaFixture, uniqueName } from '../support/kafka';
@@ -26,14 +26,14 @@ let server: TestServer;
 let topic: string;
 
 const { preview, apply, reset, get } = plansOn(() => server);
-const undo = ({ id }: Plan) => server.api(undoPlan, { cluster, id });
+const undo = ({ id }: PlanView) => server.api(undoPlan, { cluster, id });
 const audit = async (query: object) => (await server.api(listAudit, { cluster, query })).entries;
 const all = (group: string, to: PlanRequestInput['to']): PlanRequestInput => ({ group, allTopics: true, to });
-const untilStatus = (plan: Plan, status: string) =>
+const untilStatus = (plan: PlanView, status: string) =>
   eventually(async () => expect((await get(plan)).status).toBe(status));
 const idleMember = (group: string) => kafka.startConsumer(group, [topic], { autoCommit: false });
 
-async function expectRefusal(plan: Plan, code: string, body: object = {}) {
+async function expectRefusal(plan: PlanView, code: string, body: object = {}) {
   const before = await kafka.commits(plan.group);
   await expect(apply(plan, body)).rejects.toMatchObject({ status: 409, code });
   expect(await kafka.commits(plan.group)).toEqual(before);
@@ -72,7 +72,10 @@ describe.concurrent('a plan', () => {
     expect(codes(plan.warnings)).toEqual(['clamped', 'moves-forward']);
     expect(await offsetsOf(kafka, group)).toEqual([5, 80]);
 
-    expect(await apply(plan, { reason: 'replay' })).toMatchObject({ status: 'applied', reason: 'replay' });
+    expect(await apply(plan, { reason: 'replay', acknowledge: true })).toMatchObject({
+      status: 'applied',
+      reason: 'replay',
+    });
     expect(await java.startingOffsets({ group, topics: [topic], policy: 'none' })).toEqual({
       [`${topic}-0`]: 50n,
       [`${topic}-1`]: 50n,
@@ -378,7 +381,7 @@ test('the audit pages, filters and exports, and a formula stays text', async () 
     (await fetch(`${server.url}/api/v1/clusters/default/${path}`)).text();
   const filter = `?group=${encodeURIComponent(group)}`;
   expect((await download(`audit.csv${filter}`)).split('\n')[1]).toMatch(
-    /,'=SUM\(1\)%-.*,0,51,52,1,0,written,52,,,,,$/,
+    /,'=SUM\(1\)%-.*,0,51,52,1,0,written,52,,,,,,[\dT:.-]+Z,,$/,
   );
   expect(JSON.parse(await download(`audit.json${filter}`)).entries[1].changes).toMatchObject([
     { from: '50', to: '51' },

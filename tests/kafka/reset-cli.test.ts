@@ -69,7 +69,7 @@ describe.concurrent('the reset command', () => {
     expect(result).toMatchObject({
       exitCode: 1,
       stdout: '',
-      stderr: expect.stringContaining('Commits have moved'),
+      stderr: expect.stringMatching(/Commits have moved|Something keeps committing/),
     });
   });
 

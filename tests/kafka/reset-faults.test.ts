@@ -55,28 +55,31 @@ function holdAt(hooks: ProxyHooks, heldKey: number, { afterCommit = false } = {}
   });
 }
 
-describe('after SIGKILL the audit says what reached Kafka', () => {
+describe('after SIGKILL the audit says what may have reached Kafka', () => {
   test.each([
     ['during the guards', API.OffsetFetch, false, 'preview', [50]],
-    ['after the intent, before the commit arrives', API.OffsetCommit, false, 'refused', [50]],
+    ['after the intent, before the commit arrives', API.OffsetCommit, false, 'partial', [50]],
     ['after the commit, before the read-back', API.OffsetFetch, true, 'applied', [100, 100]],
   ])('%s', async (_, apiKey, afterCommit, status, offsets) => {
     const { hooks, plan, group, apply, get, server, killAndRestart } = await scene();
     const held = holdAt(hooks, apiKey, { afterCommit });
     const cutOff = apply(plan).catch(() => 'cut off');
     await held;
-    expect((await get(plan)).unsettled).toBe(status !== 'preview');
+    const wasSent = status !== 'preview';
+    expect((await get(plan)).unsettled).toBe(wasSent);
     await killAndRestart();
     expect(await cutOff).toBe('cut off');
 
+    const readBackAt = wasSent ? expect.any(String) : null;
     await expect
       .poll(() => get(plan))
-      .toMatchObject({ status, unsettled: false, canUndo: status === 'applied' });
+      .toMatchObject({ status, unsettled: status === 'partial', canUndo: wasSent, readBackAt });
     const { entries } = await server().api(listAudit, { cluster, query: { group } });
-    expect(entries.map((entry) => entry.status)).toEqual(status === 'preview' ? [] : [status]);
+    expect(entries.map((entry) => entry.status)).toEqual(wasSent ? [status] : []);
     expect(await offsetsOf(kafka, group)).toEqual(offsets);
 
-    expect((await apply(plan)).status).toBe('applied');
+    // What may have been sent is never sent again.
+    expect((await apply(plan)).status).toBe(status === 'partial' ? 'partial' : 'applied');
     await apply(await server().api(undoPlan, { cluster, id: plan.id }));
     expect(await offsetsOf(kafka, group)).toEqual([50]);
   });

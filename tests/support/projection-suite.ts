@@ -1,7 +1,8 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { swapRows } from '@/lib/sources/projections/sql/swap';
-import { attendTo } from '@/lib/resets/chores';
-import { findPlan } from '@/lib/resets/desk';
+import { findPlan } from '@/lib/resets/context';
+import { attend } from '@/lib/resets/pending';
+import { viewOf } from '@/lib/resets/plan/show';
 import type { TestDatabase } from './projection-databases';
 import {
   CARTS,
@@ -176,7 +177,7 @@ export function projectionSuite(create: () => Promise<TestDatabase>) {
   });
 
   test('refuses when any row has moved, and sees an overwrite afterwards', async () => {
-    const { database, desk, preview, apply } = await carts();
+    const { database, context, preview, apply } = await carts();
     const save = (key: string, offset: number) =>
       database.query(`update ${OFFSETS} set current_offset = '${offset}' where projection_key = '${key}'`);
     const request = { topics: [{ topic: 't-2' }], to: { mode: 'earliest' as const } };
@@ -188,7 +189,7 @@ export function projectionSuite(create: () => Promise<TestDatabase>) {
     const done = await apply(await preview(request));
     await save('t-2', 11);
     const secondLook = () =>
-      attendTo(desk, done).then(async () => (await findPlan(desk, done.id)).secondLook?.status);
+      attend(context, done.id).then(async () => viewOf(await findPlan(context, done.id)).secondLook?.status);
     await expect.poll(secondLook, { timeout: 50_000 }).toBe('overwritten');
   });
 

@@ -1,9 +1,12 @@
 import { resolveConfig } from '../../lib/config/config';
 import { viewGroup } from '../../lib/monitor/views/group-view';
-import type { Plan } from '../../lib/resets/plan/plan';
+import type { PlanView } from '../../lib/resets/plan/view';
 import { planRequestSchema, type PlanRequestInput } from '../../lib/resets/plan/request';
-import { applyPlan, keepPreview } from '../../lib/resets/apply';
-import { previewPlan } from '../../lib/resets/preview';
+import { findPlan } from '../../lib/resets/context';
+import { viewOf } from '../../lib/resets/plan/show';
+import { keepPreview, previewPlan } from '../../lib/resets/preview';
+import { applyPlan } from '../../lib/resets/rename';
+import { resetsOf } from '../../lib/runtime/resets';
 import { previewUndo } from '../../lib/resets/undo';
 import { requireLive } from '../../lib/runtime/cluster';
 import { openRuntime } from '../../lib/runtime/runtime';
@@ -99,16 +102,28 @@ export async function openProduct(settings: object, auth: object = {}) {
   const config = resolveConfig({ dataDir: scratchDir(), clusters: [settings], auth }, 'test');
   const runtime = await openRuntime(config, { store: 'memory' });
   const cluster = requireLive(runtime.clusters.get('default')!);
-  const desk = { runtime, cluster };
+  const context = resetsOf({ runtime, cluster });
   return {
-    desk,
+    context,
     cluster,
     close: () => runtime.close(),
     view: async (id = CARTS) => viewGroup(await cluster.reader.read([id]), id),
     preview: async (request: Partial<PlanRequestInput>) =>
-      keepPreview(desk, await previewPlan(desk, ANN, planRequestSchema.parse({ group: CARTS, ...request }))),
-    undo: async ({ id }: Plan) => keepPreview(desk, await previewUndo(desk, ANN, id)),
-    apply: (plan: Plan, acknowledge = true) =>
-      applyPlan(desk, plan, { user: 'ann', confirm: plan.group, acknowledge, whenStopped: false }),
+      viewOf(
+        await keepPreview(
+          context,
+          await previewPlan(context, ANN, planRequestSchema.parse({ group: CARTS, ...request })),
+        ),
+      ),
+    undo: async ({ id }: PlanView) => viewOf(await keepPreview(context, await previewUndo(context, ANN, id))),
+    apply: async ({ id, group }: PlanView, acknowledge = true) =>
+      viewOf(
+        await applyPlan(context, await findPlan(context, id), {
+          user: 'ann',
+          confirm: group,
+          acknowledge,
+          whenStopped: false,
+        }),
+      ),
   };
 }

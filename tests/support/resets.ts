@@ -1,5 +1,5 @@
 import { applyPlan, createPlan, getPlan } from '../../lib/api/plans';
-import type { Plan } from '../../lib/resets/plan/plan';
+import type { PlanView } from '../../lib/resets/plan/view';
 import type { PlanRequestInput } from '../../lib/resets/plan/request';
 import { uniqueName, type KafkaFixture } from './kafka';
 import { configFile, type TestServer } from './offsetscope';
@@ -49,12 +49,12 @@ export const codes = (notices: { code: string }[]) => notices.map(({ code }) => 
 export function plansOn(server: () => TestServer) {
   const cluster = 'default';
   const preview = (body: PlanRequestInput) => server().api(createPlan, { cluster, body });
-  const apply = ({ id, group }: Plan, body: object = {}) =>
+  const apply = ({ id, group }: PlanView, body: object = {}) =>
     server().api(applyPlan, { cluster, id, body: { confirm: group, ...body } });
   return {
     preview,
     apply,
     reset: async (body: PlanRequestInput) => apply(await preview(body)),
-    get: ({ id }: Plan) => server().api(getPlan, { cluster, id }),
+    get: ({ id }: PlanView) => server().api(getPlan, { cluster, id }),
   };
 }

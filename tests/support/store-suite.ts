@@ -4,8 +4,13 @@ import { sql } from 'kysely';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { resolveConfig } from '@/lib/config/config';
 import type { TrackedAlert } from '@/lib/alerts/alert';
-import type { Plan } from '@/lib/resets/plan/plan';
-import type { PlanRecord } from '@/lib/resets/plan/record';
+import type { Plan, PlanIn } from '@/lib/resets/plan/plan';
+import { readingOf } from '@/lib/resets/plan/reading';
+import { viewOf } from '@/lib/resets/plan/show';
+import { armed, sending, settled } from '@/lib/resets/plan/states';
+import { intendedWrite, readBack } from '@/lib/resets/plan/write';
+import { resetsOf } from '@/lib/runtime/resets';
+import { anAttempt } from './plans';
 import { planRequestSchema } from '@/lib/resets/plan/request';
 import { UNDECLARED } from '@/lib/model/profile';
 import { previewPlan } from '@/lib/resets/preview';
@@ -28,7 +33,7 @@ import {
 } from '@/lib/monitor/history/tables/scans';
 import { atomically, deleteHistoryBefore, historyOf } from '@/lib/monitor/history/tables/history';
 import { SilenceStore } from '@/lib/monitor/silences/table';
-import { choresOf, loadPlan, prunePreviews, savePlan } from '@/lib/resets/tables/plans';
+import { loadPlan, pendingStepsIn, prunePreviews, savePlan } from '@/lib/resets/tables/plans';
 import { listApprovals, saveApproval } from '@/lib/resets/tables/approvals';
 import { listAttempts, writesTo } from '@/lib/resets/tables/audit';
 import { dropLease, renewLease, takeLease } from '@/lib/resets/tables/locks';
@@ -65,17 +70,31 @@ export const ODD_IDS = [
   '😀',
 ];
 
-async function aPlan(changes: Partial<Plan> = {}): Promise<PlanRecord> {
+async function aPreview(changes: Partial<Plan['proposal']> = {}) {
   const snapshot = aSnapshot([aTopic('orders', [[0, 2n ** 63n - 1n]])], [aGroup('billing', { orders: [5] })]);
   const recording = { cluster: 'test', snapshot, profiles: new Map() };
   const runtime = await openRuntime(resolveConfig({}, 'test'), { store: 'memory', recording });
   const ana = { user: 'ana', identities: [], isPerson: true };
   const request = planRequestSchema.parse({ group: 'billing', allTopics: true, to: { mode: 'latest' } });
-  const record = await previewPlan({ runtime, cluster: clusterNamed(runtime, 'default') }, ana, request);
+  const plan = await previewPlan(
+    resetsOf({ runtime, cluster: clusterNamed(runtime, 'default') }),
+    ana,
+    request,
+  );
   await runtime.close();
-  const attempt = { requestedAt: isoTime(T0), requestedBy: 'ana', finishedAt: isoTime(T0) };
-  const plan = { ...record.plan, status: 'applied' as const, ...attempt, ...changes };
-  return { ...record, plan, attemptId: randomUUID() };
+  return { ...plan, proposal: { ...plan.proposal, ...changes } } as PlanIn<'preview'>;
+}
+
+async function anAppliedPlan(group: string) {
+  const plan = await aPreview({ group });
+  const intent = sending(
+    plan,
+    plan,
+    anAttempt({ at: isoTime(T0) }),
+    intendedWrite(plan.proposal, plan.proposal, T0),
+  );
+  const after = readingOf(aSnapshot([], [aGroup(group, { orders: [2n ** 63n - 1n] })]), group, T0);
+  return settled(intent, readBack(intent.write, after, []), T0, 0);
 }
 
 function anAlert(group: string | null): TrackedAlert {
@@ -241,18 +260,22 @@ export const STORE_CASES: Record<string, (store: Store) => Promise<void>> = {
   },
 
   async 'plans and their audit'(store) {
-    const records = await Promise.all(ODD_IDS.map((group) => aPlan({ group })));
-    const armed = await aPlan({ status: 'waiting', deadline: isoTime(T0) });
-    const preview = { ...(await aPlan({ status: 'preview', expiresAt: isoTime(T0) })), attemptId: null };
-    for (const record of [...records, armed, armed, preview]) await savePlan(store, record);
-    const { plan } = records[7]!;
-    expect((await loadPlan(store, plan.id))!.plan).toMatchObject({
+    const records = await Promise.all(ODD_IDS.map(anAppliedPlan));
+    const [toArm, preview] = [await aPreview(), await aPreview({ expiresAt: isoTime(T0) })];
+    const waiting = armed(toArm, toArm, anAttempt({ at: isoTime(T0), deadline: isoTime(T0) }), 'seal');
+    for (const record of [...records, waiting, waiting, preview]) await savePlan(store, record);
+    const plan = records[7]!.proposal;
+    expect(viewOf((await loadPlan(store, plan.id))!)).toMatchObject({
       group: 'a\0b',
+      status: 'applied',
       changes: [{ to: 2n ** 63n - 1n }],
     });
-    expect(await choresOf(store, KEY)).toMatchObject([{ id: armed.plan.id, chore: 'fire', at: isoTime(T0) }]);
+    const steps = await pendingStepsIn(store, KEY);
+    expect(steps.filter(({ step }) => step === 'fire')).toMatchObject([
+      { id: toArm.proposal.id, at: isoTime(T0) },
+    ]);
     await prunePreviews(store, T0);
-    expect(await loadPlan(store, preview.plan.id)).toBeNull();
+    expect(await loadPlan(store, preview.proposal.id)).toBeNull();
     expect(await writesTo(store, plan, { from: T0, to: T0 })).toMatchObject([{ planId: plan.id }]);
     expect(await partitionsWrittenSince(store, plan, T0)).toEqual(new Set(['orders-0']));
 
@@ -266,17 +289,24 @@ export const STORE_CASES: Record<string, (store: Store) => Promise<void>> = {
     ]);
     const first = await listAttempts(store, { cluster }, { limit: 6 });
     const rest = await listAttempts(store, { cluster }, { limit: 99, cursor: first.next! });
-    const ids = [...records, armed].map(({ attemptId }) => attemptId);
+    const ids = [...records, waiting].map(({ attempt }) => attempt.id);
     expect([...first.entries, ...rest.entries].map(({ id }) => id)).toEqual(ids.sort().reverse());
   },
 
   async approvals(store) {
-    const undecided = { approvedBy: null, approvedAt: null, closedBy: null, closedAt: null, comment: null };
+    const undecided = {
+      approvedBy: null,
+      approvedAt: null,
+      approvedTotals: null,
+      closedBy: null,
+      closedAt: null,
+      comment: null,
+    };
     const expiries = ['2999-01-01T00:00:00.000Z', isoTime(T0), '2999-01-02T00:00:00.000Z'];
     for (const [n, expiresAt] of expiries.entries()) {
       const asked = { askedBy: 'ana', askedAt: isoTime(T0 + n), reason: null, expiresAt };
       const approval = { status: 'requested' as const, ...asked, ...undecided };
-      await saveApproval(store, await aPlan({ status: 'preview', group: ODD_IDS[n], approval }));
+      await saveApproval(store, viewOf({ ...(await aPreview({ group: ODD_IDS[n] })), approval }), []);
     }
     const filter = { cluster: 'default', onlyOpen: true, isVisible: () => true };
     const first = await listApprovals(store, filter, { limit: 1 });

@@ -1,8 +1,8 @@
 import type { AuditQuery } from '@/lib/api/plans';
 import type { OffsetsFile } from '@/lib/resets/csv/offsets-csv';
-import type { AuditEntry, Plan } from '@/lib/resets/plan/plan';
+import type { AuditEntry, PlanView } from '@/lib/resets/plan/view';
 import type { PlanRequest } from '@/lib/resets/plan/request';
-import type { Order } from '@/lib/resets/apply';
+import type { ApplyRequest } from '@/lib/resets/apply';
 import type { ClusterOptions } from '../cluster-options';
 import type { ResetOptions } from '../commands/reset-flags';
 import { serverOf } from './options';
@@ -22,14 +22,14 @@ export interface Plans {
   remote: Remote | null;
   /** The groups that `--all-groups` means. */
   allGroups(): Promise<string[]>;
-  preview(request: PlanRequest, file?: OffsetsText): Promise<Plan>;
-  previewUndo(id: string): Promise<Plan>;
-  find(id: string): Promise<Plan>;
+  preview(request: PlanRequest, file?: OffsetsText): Promise<PlanView>;
+  previewUndo(id: string): Promise<PlanView>;
+  find(id: string): Promise<PlanView>;
   /** A refusal is a plan with the status `refused`. */
-  apply(plan: Plan, order: Omit<Order, 'user' | 'confirm'>): Promise<Plan>;
-  cancel(id: string): Promise<Plan>;
+  apply(plan: PlanView, request: Omit<ApplyRequest, 'user' | 'confirm'>): Promise<PlanView>;
+  cancel(id: string): Promise<PlanView>;
   /** Does what is due for a plan that is armed or just written, unless a server sees to that. */
-  attend(plan: Plan): Promise<void>;
+  attend(plan: PlanView): Promise<void>;
   auditEntries(query: AuditQuery): AsyncIterable<AuditEntry>;
   auditText(query: AuditQuery, format: 'csv' | 'json'): AsyncIterable<string>;
 }

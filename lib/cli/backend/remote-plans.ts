@@ -4,16 +4,16 @@ import { allPages } from '@/lib/api/pages';
 import * as api from '@/lib/api/plans';
 import { Failure } from '@/lib/errors';
 import { LIMITS } from '@/lib/limits';
-import { planSchema, type Plan } from '@/lib/resets/plan/plan';
+import { planViewSchema, type PlanView } from '@/lib/resets/plan/view';
 import { planRequestSchema } from '@/lib/resets/plan/request';
-import { badRequest } from '@/lib/resets/plan/scope';
+import { badRequest } from '@/lib/resets/plan/request';
 import { tell } from '../output';
 import type { PlanOptions, Plans } from './plans';
 import { connect } from './remote';
 
-const refusalSchema = z.object({ plan: planSchema });
+const refusalSchema = z.object({ plan: planViewSchema });
 
-function refusedPlan(error: unknown, { id }: Plan): Plan {
+function refusedPlan(error: unknown, { id }: PlanView): PlanView {
   if (!(error instanceof Failure)) throw error;
   const plan = error.cause instanceof ApiError && refusalSchema.safeParse(error.cause.body).data?.plan;
   if (plan) return plan;
@@ -41,9 +41,10 @@ export async function remotePlans(options: PlanOptions): Promise<Plans> {
     },
     previewUndo: (id) => call(api.undoPlan, { id }),
     find: (id) => call(api.getPlan, { id }),
-    apply(plan, { deadline, ...order }) {
+    apply(plan, { deadline, skipAtMost, ...request }) {
       const body = {
-        ...order,
+        ...request,
+        skipAtMost: skipAtMost?.toString(),
         confirm: plan.group,
         deadline: deadline === undefined ? undefined : `${deadline}ms`,
       };

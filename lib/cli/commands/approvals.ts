@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import type { ListedApproval } from '@/lib/api/approvals';
 import { allPages } from '@/lib/api/pages';
 import { LIMITS } from '@/lib/limits';
-import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanView } from '@/lib/resets/plan/view';
 import { addServerFlags } from '../backend/options';
 import type { Remote } from '../backend/remote';
 import type { ClusterOptions } from '../cluster-options';
@@ -28,7 +28,7 @@ async function open(options: ClusterOptions): Promise<[Remote, Api]> {
 function decisionCommand<Options>(
   name: string,
   description: string,
-  decide: (remote: Remote, api: Api, id: string, options: Options) => Promise<Plan>,
+  decide: (remote: Remote, api: Api, id: string, options: Options) => Promise<PlanView>,
 ): Command {
   return serverCommand(name, description)
     .argument('<plan-id>', PLAN_ID_HELP)
@@ -75,11 +75,14 @@ export function approvalCommands(): Command[] {
     serverCommand('approvals', 'plans that wait to be approved, or to be applied after that')
       .option('--all', 'also those that are over')
       .action(list),
-    decisionCommand<{ comment?: string }>(
+    decisionCommand<{ comment?: string; acknowledge?: boolean }>(
       'approve',
       "approve somebody else's plan; look at it first with the plan command",
-      (remote, api, id, { comment }) => remote.call(api.approvePlan, { id, body: { comment } }),
-    ).option('--comment <text>', 'for the audit'),
+      (remote, api, id, { comment, acknowledge }) =>
+        remote.call(api.approvePlan, { id, body: { comment, acknowledge } }),
+    )
+      .option('--comment <text>', 'for the audit')
+      .option('--acknowledge', 'accept that a replay has grown since the request'),
     decisionCommand<{ reason: string }>('reject', 'reject a plan for good', (remote, api, id, { reason }) =>
       remote.call(api.rejectPlan, { id, body: { reason } }),
     ).requiredOption('--reason <text>', 'for whoever asked, and the audit'),

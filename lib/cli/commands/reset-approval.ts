@@ -1,13 +1,13 @@
-import { askForApproval, withdrawPlan } from '@/lib/api/approvals';
+import { askForApproval, getApprovalActions, withdrawPlan } from '@/lib/api/approvals';
 import { getPlan } from '@/lib/api/plans';
 import { isOpen } from '@/lib/resets/plan/approval';
-import type { Plan } from '@/lib/resets/plan/plan';
+import type { PlanView } from '@/lib/resets/plan/view';
 import type { Remote } from '../backend/remote';
 import { tell } from '../output';
 import { waitOn } from './reset-waits';
 
 /** A plan that needs none goes on as it is, so that one script serves every cluster. */
-export async function ask(remote: Remote, plan: Plan, reason: string | undefined): Promise<Plan> {
+export async function ask(remote: Remote, plan: PlanView, reason: string | undefined): Promise<PlanView> {
   if (!plan.needsApproval) {
     tell(`${plan.group}: ${plan.cluster} does not require approval.`);
     return plan;
@@ -17,8 +17,15 @@ export async function ask(remote: Remote, plan: Plan, reason: string | undefined
   return asked;
 }
 
+/** For an approver, who must not go by the sizes at the time of asking. */
+export async function tellOutlook(remote: Remote, { id }: PlanView): Promise<void> {
+  const { outlook } = await remote.call(getApprovalActions, { id });
+  if (outlook?.obstacle) tell(`It can no longer be approved: ${outlook.obstacle.message}`);
+  else if (outlook?.growth) tell(`Warning: ${outlook.growth} Approving it takes --acknowledge.`);
+}
+
 /** Ctrl-C withdraws the requests. */
-export function untilDecided(remote: Remote, asked: readonly Plan[]): Promise<Plan[]> {
+export function untilDecided(remote: Remote, asked: readonly PlanView[]): Promise<PlanView[]> {
   return waitOn(asked, {
     isOpen: (plan, interrupted) => (interrupted ? isOpen(plan) : plan.approval?.status === 'requested'),
     endOf: ({ approval }) => approval?.expiresAt,

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import type { AuditQuery } from '@/lib/api/plans';
-import { PLAN_STATUSES } from '@/lib/resets/plan/plan';
+import { PLAN_STATUSES } from '@/lib/resets/plan/view';
 import { clusterOrServerCommand } from '../backend/options';
 import { withPlans, type Plans } from '../backend/plans';
 import type { ClusterOptions } from '../cluster-options';
@@ -14,7 +14,7 @@ export function auditCommand(): Command {
   return clusterOrServerCommand('audit')
     .description('every attempt to apply a plan, newest first')
     .option('--group <text>', "part of a group's id")
-    .option('--user <text>', "part of a person's name")
+    .option('--user <text>', 'part of the name of whoever applied, asked, approved or cancelled')
     .addOption(
       new Option('--status <status>', 'only these').choices(
         PLAN_STATUSES.filter((status) => status !== 'preview'),
@@ -41,13 +41,26 @@ async function audit(
       ...entry.blockers.map(({ code }) => code),
       entry.approval?.approvedBy &&
         `asked by ${entry.approval.askedBy}, approved by ${entry.approval.approvedBy}`,
-      entry.unsettled && 'not read back',
-      entry.secondLook?.status === 'overwritten' && 'overwritten',
+      entry.unsettled && 'unsettled',
+      (entry.secondLook?.status === 'overwritten' ||
+        entry.warnings.some(({ code }) => code === 'overwritten')) &&
+        'overwritten',
+      entry.warnings.some(({ code }) => code === 'overwrote-plan') && 'arrived late',
       entry.undoneBy !== null && 'undone',
     ].filter(Boolean);
     const outcome = remarks.length > 0 ? `${entry.status} (${remarks.join(', ')})` : entry.status;
-    rows.push([entry.at, entry.planId, entry.user, entry.group, outcome, entry.summary, entry.reason]);
+    rows.push([
+      entry.at,
+      entry.planId,
+      entry.user,
+      entry.group,
+      outcome,
+      entry.summary,
+      entry.reason,
+      entry.writtenAt,
+    ]);
   }
   if (rows.length === 0) tell('No attempt to apply a plan matches.');
-  else await printLines(table(['TIME', 'PLAN', 'USER', 'GROUP', 'STATUS', 'WHAT', 'REASON'], rows));
+  else
+    await printLines(table(['TIME', 'PLAN', 'USER', 'GROUP', 'STATUS', 'WHAT', 'REASON', 'WRITTEN'], rows));
 }

@@ -1,11 +1,12 @@
 import { Option, type Command } from 'commander';
+import { MODES, type ModeFlag } from '@/lib/resets/modes/table';
 import {
+  badRequest,
   planRequestSchema,
   type PlanRequest,
   type PlanRequestInput,
   type TopicScope,
 } from '@/lib/resets/plan/request';
-import { badRequest } from '@/lib/resets/plan/scope';
 import { describeIssues } from '@/lib/text/issues';
 import { listed } from '@/lib/text/words';
 import { collect } from '../cluster-options';
@@ -20,17 +21,9 @@ export interface ResetOptions extends WriteOptions {
   onlyOutOfRange?: boolean;
   createGroup?: boolean;
   set?: string[];
-  toEarliest?: boolean;
-  toLatest?: boolean;
-  toCurrent?: boolean;
-  toOffset?: string;
-  shiftBy?: string;
-  toDatetime?: string;
-  byDuration?: string;
   fromFile?: string;
   toGroup?: string;
   renameFrom?: string;
-  toHistory?: string;
   deleteOffsets?: boolean;
   deleteGroup?: boolean;
   delete?: boolean;
@@ -44,8 +37,14 @@ export interface ResetOptions extends WriteOptions {
 /** What a cluster given by `--source-bootstrap-server` is called. */
 export const SOURCE_CLUSTER = 'source';
 
+const MODE_FLAGS = Object.values(MODES).flatMap(({ flags }) => flags);
+
+function optionOf({ flag, help }: ModeFlag): Option {
+  return new Option(flag, help);
+}
+
 export function addResetFlags(command: Command): Command {
-  return command
+  command
     .optionsGroup('Scope:')
     .option('--group <id>', 'may be repeated', collect)
     .addOption(new Option('--all-groups', 'a plan for each group').conflicts('group'))
@@ -54,18 +53,9 @@ export function addResetFlags(command: Command): Command {
     .option('--only-uncommitted', 'only partitions without a commit')
     .option('--only-out-of-range', 'only commits that are outside the log')
     .option('--create-group', 'needed to write to a group that does not exist')
-    .optionsGroup('Target (one of):')
-    .option('--to-earliest', 'the log start')
-    .option('--to-latest', 'the end of the log')
-    .option('--to-offset <n>', 'that offset')
-    .option('--shift-by <n>', 'the commit plus n, which may be negative')
-    .option('--to-datetime <time>', 'the first record at or after it; UTC unless it has a zone')
-    .option('--by-duration <duration>', 'that long ago, such as PT90M or 90m')
-    .option('--to-current', 'the commit itself; with --export, a backup')
-    .option('--from-file <csv>', 'topic,partition,offset or group,topic,partition,offset')
-    .option('--to-group <id>', "another group's commits")
-    .option('--rename-from <id>', "another group's commits, then delete that group")
-    .option('--to-history <time>', 'the commits that the server saw then')
+    .optionsGroup('Target (one of):');
+  for (const flag of MODE_FLAGS) command.addOption(optionOf(flag));
+  return command
     .option('--delete-offsets', 'remove the commits')
     .option('--delete-group', 'delete the group')
     .addOption(new Option('--delete').hideHelp())
@@ -89,28 +79,24 @@ export function addResetFlags(command: Command): Command {
 type Aim = Pick<PlanRequestInput, 'action' | 'to'>;
 
 function aimOf(options: ResetOptions): Aim {
-  const { toOffset, shiftBy, toDatetime, byDuration, toGroup, renameFrom, toHistory, topicPrefix } = options;
+  const { toGroup, topicPrefix } = options;
   const cluster = options.sourceBootstrapServer === undefined ? options.sourceCluster : SOURCE_CLUSTER;
-  const aims: Record<string, Aim | false | undefined> = {
-    '--to-earliest': options.toEarliest && { to: { mode: 'earliest' } },
-    '--to-latest': options.toLatest && { to: { mode: 'latest' } },
-    '--to-offset': toOffset !== undefined && { to: { mode: 'offset', offset: toOffset } },
-    '--shift-by': shiftBy !== undefined && { to: { mode: 'shift', by: shiftBy } },
-    '--to-datetime': toDatetime !== undefined && { to: { mode: 'datetime', time: toDatetime } },
-    '--by-duration': byDuration !== undefined && { to: { mode: 'duration', duration: byDuration } },
-    '--to-current': options.toCurrent && { to: { mode: 'current' } },
-    '--from-file': options.fromFile !== undefined && { to: { mode: 'file', csv: '' } },
-    '--to-group': toGroup !== undefined && { to: { mode: 'group', group: toGroup, cluster, topicPrefix } },
-    '--rename-from': renameFrom !== undefined && { to: { mode: 'group', group: renameFrom, rename: true } },
-    '--to-history': toHistory !== undefined && { to: { mode: 'history', time: toHistory } },
-    '--delete-offsets': options.deleteOffsets && { action: 'delete-offsets' },
-    '--delete-group': (options.deleteGroup || options.delete) && { action: 'delete-group' },
-  };
-  const given = Object.keys(aims).filter((flag) => aims[flag]);
-  const aim = given.length === 1 && aims[given[0] ?? ''];
-  if (given.length > 1) throw badRequest(`Give one target, not ${listed(given, 20)}.`);
-  if (!aim) throw badRequest(`Give a target: one of ${Object.keys(aims).join(', ')}.`);
-  if (toGroup === undefined && (cluster ?? topicPrefix ?? options.sourceCommandConfig) !== undefined) {
+  const values = new Map(Object.entries(options));
+  const aims = new Map<string | undefined, Aim | false | undefined>([
+    ...MODE_FLAGS.map((flag): [string | undefined, Aim | false] => {
+      const option = optionOf(flag);
+      const value: unknown = values.get(option.attributeName());
+      return [option.long, value !== undefined && { to: flag.target(String(value)) }];
+    }),
+    ['--delete-offsets', options.deleteOffsets && { action: 'delete-offsets' }],
+    ['--delete-group', (options.deleteGroup || options.delete) && { action: 'delete-group' }],
+  ]);
+  const given = [...aims.keys()].filter((flag) => aims.get(flag));
+  const aim = given.length === 1 && aims.get(given[0]);
+  if (given.length > 1) throw badRequest(`Give one target, not ${listed(given.map(String), 20)}.`);
+  if (!aim) throw badRequest(`Give a target: one of ${[...aims.keys()].join(', ')}.`);
+  if (toGroup !== undefined) return { to: { mode: 'group', group: toGroup, cluster, topicPrefix } };
+  if ((cluster ?? topicPrefix ?? options.sourceCommandConfig) !== undefined) {
     throw badRequest('A source cluster and --topic-prefix go with --to-group.');
   }
   return aim;

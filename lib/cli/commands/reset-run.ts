@@ -1,18 +1,25 @@
 import { Option, type Command } from 'commander';
 import { Failure } from '@/lib/errors';
+import { assertCoherentApply } from '@/lib/resets/apply';
 import { isOpen } from '@/lib/resets/plan/approval';
-import { HAS_MEMBERS } from '@/lib/resets/plan/group-checks';
-import { OLD_GROUP_REMAINS, type Plan } from '@/lib/resets/plan/plan';
-import { reasonSchema } from '@/lib/resets/plan/request';
-import { NOTHING_TO_DO } from '@/lib/resets/plan/review';
-import { badRequest } from '@/lib/resets/plan/scope';
+import { HAS_MEMBERS, NOTHING_TO_DO, STILL_COMMITTING } from '@/lib/resets/plan/checks';
+import { OLD_GROUP_REMAINS, type PlanView } from '@/lib/resets/plan/view';
+import { badRequest, reasonSchema, recordCountSchema } from '@/lib/resets/plan/request';
 import { parseDuration } from '@/lib/text/time';
 import { serverOf } from '../backend/options';
 import type { Plans } from '../backend/plans';
 import type { ClusterOptions } from '../cluster-options';
 import { EXIT, EXIT_FOR_FAILURE } from '../exit-status';
 import { printJson, printLines, tell, writeResult } from '../output';
-import { changesTable, tellApproval, tellObstacles, tellOutcome, tellPreview } from './reset-text';
+import { ask, tellOutlook, untilDecided } from './reset-approval';
+import {
+  changesTable,
+  tellApproval,
+  tellObstacles,
+  tellOutcome,
+  tellPreview,
+  tellWaiting,
+} from './reset-text';
 import { afterSecondLook, untilFired } from './reset-waits';
 
 export interface WriteOptions extends ClusterOptions {
@@ -23,11 +30,13 @@ export interface WriteOptions extends ClusterOptions {
   askApproval?: boolean;
   whenStopped?: boolean;
   deadline?: string;
+  skipAtMost?: string;
+  assumeStopped?: boolean;
   secondLook: boolean;
 }
 
 /** These stop a write, but take nothing from a preview: a live group's backup is a good one. */
-const SPARE_A_PREVIEW = [HAS_MEMBERS, 'read-only', 'protected-group', 'plan-waiting'];
+const SPARE_A_PREVIEW = [HAS_MEMBERS, STILL_COMMITTING, 'read-only', 'protected-group', 'plan-waiting'];
 
 export function addWriteFlags(command: Command): Command {
   return command
@@ -36,7 +45,8 @@ export function addWriteFlags(command: Command): Command {
     .addOption(new Option('--dry-run', 'a preview, which is the default').conflicts('execute'))
     .addOption(new Option('--export', 'print the new offsets as CSV').conflicts('json'))
     .option('--reason <text>', 'for the audit')
-    .option('--acknowledge', 'accept a skip or a replay above the configured size')
+    .option('--acknowledge', 'accept what the preview says has to be acknowledged, such as a large skip')
+    .option('--assume-stopped', 'vouch that whatever was committing with no members has stopped')
     .addOption(
       new Option(
         '--ask-approval',
@@ -45,11 +55,15 @@ export function addWriteFlags(command: Command): Command {
     )
     .option('--when-stopped', 'wait until the members have left; Ctrl-C cancels')
     .option('--deadline <duration>', 'how long to wait for that (default: 15m)')
+    .option(
+      '--skip-at-most <n>',
+      'refuse if it would skip more records when it fires (default: shown in the preview)',
+    )
     .option('--no-second-look', 'exit without reading the commits again a little later');
 }
 
 /** Throws for bad usage, so commands also call it before they connect. */
-export function orderFrom(options: WriteOptions): Parameters<Plans['apply']>[1] {
+export function applyRequestFrom(options: WriteOptions): Parameters<Plans['apply']>[1] {
   const { reason, acknowledge = false, whenStopped = false, deadline } = options;
   const ms = deadline === undefined ? undefined : parseDuration(deadline);
   if (ms === null) throw badRequest(`--deadline ${deadline}: expected a duration such as 15m.`);
@@ -58,7 +72,20 @@ export function orderFrom(options: WriteOptions): Parameters<Plans['apply']>[1] 
   if (options.askApproval && serverOf(options) === undefined) {
     throw badRequest('--ask-approval goes with --server, since only the server knows who you are.');
   }
-  return { reason: parsed.data, acknowledge, whenStopped, deadline: ms };
+  const bound = recordCountSchema.optional().safeParse(options.skipAtMost);
+  if (!bound.success)
+    throw badRequest(`--skip-at-most ${options.skipAtMost}: expected a number of records, in digits.`);
+  const { assumeStopped } = options;
+  const request = {
+    reason: parsed.data,
+    acknowledge,
+    assumeStopped,
+    whenStopped,
+    deadline: ms,
+    skipAtMost: bound.data,
+  };
+  assertCoherentApply(request);
+  return request;
 }
 
 /** Keeps the gravest. */
@@ -90,7 +117,7 @@ export async function forEachGroup<Item, Result>(
 }
 
 /** Only an `--only` flag has emptied its scope, as on a deploy script's second run. */
-function isDoneAlready({ status, request, blockers, untouched }: Plan): boolean {
+function isDoneAlready({ status, request, blockers, untouched }: PlanView): boolean {
   const narrowed = request?.onlyUncommitted || request?.onlyOutOfRange;
   const grave = blockers.map(({ code }) => code).filter((code) => !SPARE_A_PREVIEW.includes(code));
   return status === 'preview' && !!narrowed && untouched.count > 0 && grave.join() === NOTHING_TO_DO;
@@ -98,31 +125,34 @@ function isDoneAlready({ status, request, blockers, untouched }: Plan): boolean 
 
 async function withApproval(
   { remote }: Plans,
-  previews: readonly Plan[],
+  previews: readonly PlanView[],
   options: WriteOptions,
-): Promise<readonly Plan[]> {
+): Promise<readonly PlanView[]> {
   if (!remote || !options.askApproval) return previews;
-  const { ask, untilDecided } = await import('./reset-approval');
   const asked = await forEachGroup(previews, (plan) => ask(remote, plan, options.reason));
   return options.execute ? untilDecided(remote, asked) : asked;
 }
 
 /** Rejected, withdrawn or run out. */
-function hasLostApproval(plan: Plan): boolean {
+function hasLostApproval(plan: PlanView): boolean {
   return plan.status === 'preview' && plan.approval !== null && !isOpen(plan);
 }
 
-async function execute(plans: Plans, previews: readonly Plan[], options: WriteOptions): Promise<Plan[]> {
-  const order = orderFrom(options);
+async function execute(
+  plans: Plans,
+  previews: readonly PlanView[],
+  options: WriteOptions,
+): Promise<PlanView[]> {
+  const request = applyRequestFrom(options);
   const attempts = await forEachGroup(previews, async (preview) => {
     if (hasLostApproval(preview)) return preview;
-    const plan = await plans.apply(preview, order);
+    const plan = await plans.apply(preview, request);
     if (plan.status !== 'waiting') tellOutcome(plan, preview, options);
     return plan;
   });
   const armed = attempts.filter(({ status }) => status === 'waiting');
   const fired = new Map((await untilFired(plans, armed)).map((plan) => [plan.id, plan]));
-  const results: Plan[] = [];
+  const results: PlanView[] = [];
   for (const attempt of attempts) {
     const plan = fired.get(attempt.id) ?? attempt;
     if (plan !== attempt) tellOutcome(plan, attempt, options);
@@ -131,7 +161,7 @@ async function execute(plans: Plans, previews: readonly Plan[], options: WriteOp
   return results;
 }
 
-function exitStatusOf(plan: Plan): number {
+function exitStatusOf(plan: PlanView): number {
   const { status, unsettled, blockers, warnings, secondLook } = plan;
   if (hasLostApproval(plan)) return EXIT.refused;
   if (status === 'preview')
@@ -145,7 +175,7 @@ function exitStatusOf(plan: Plan): number {
 /** Shows previews, applies them if told to, prints the result and sets the exit status. */
 export async function runPlans(
   plans: Plans,
-  previews: readonly Plan[],
+  previews: readonly PlanView[],
   options: WriteOptions,
   several: boolean,
 ): Promise<void> {
@@ -153,11 +183,12 @@ export async function runPlans(
   for (const { group } of done) tell(`${group}: no partition is in the scope, so there is nothing to do.`);
   for (const plan of due) {
     tellPreview(plan);
+    if (plans.remote && plan.approval?.status === 'requested') await tellOutlook(plans.remote, plan);
     if (options.execute) continue;
     if (plan.status === 'preview') tellObstacles(plan, options.askApproval);
     else tellOutcome(plan, plan, options);
   }
-  if (options.whenStopped && due[0]) tell(due[0].whenStoppedRule);
+  if (options.whenStopped) tellWaiting(due, applyRequestFrom(options));
   const decided = await withApproval(plans, due, options);
   for (const plan of decided) tellApproval(plan, options);
   const results = options.execute ? await execute(plans, decided, options) : decided;
@@ -168,7 +199,7 @@ export async function runPlans(
 
   if (options.json) return printJson(several ? { plans: [...results, ...done] } : (results[0] ?? done[0]));
   // The table of a refused plan would read as if it had been written.
-  const isUnfulfilled = (plan: Plan): boolean =>
+  const isUnfulfilled = (plan: PlanView): boolean =>
     plan.status === 'refused' ||
     plan.status === 'cancelled' ||
     (!!options.execute && plan.status === 'preview');
@@ -178,7 +209,7 @@ export async function runPlans(
   }
 }
 
-async function csvOf({ group, changes }: Plan, withGroup: boolean): Promise<string> {
+async function csvOf({ group, changes }: PlanView, withGroup: boolean): Promise<string> {
   const { formatOffsetsCsv, formatSingleGroupCsv } = await import('@/lib/resets/csv/format');
   const rows = changes.map((change) => ({ ...change, offset: change.to, metadata: change.toMetadata }));
   return withGroup ? formatOffsetsCsv(rows, group) : formatSingleGroupCsv(rows, group);

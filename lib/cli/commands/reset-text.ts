@@ -1,5 +1,7 @@
+import type { ApplyRequest } from '@/lib/resets/apply';
 import { approvalText, isOpen } from '@/lib/resets/plan/approval';
-import type { Change, Plan } from '@/lib/resets/plan/plan';
+import type { Change, PlanView } from '@/lib/resets/plan/view';
+import { DEFAULT_DEADLINE_MS, defaultSkipBound } from '@/lib/resets/plan/skip-bound';
 import { formatUtc } from '@/lib/text/time';
 import { counted } from '@/lib/text/words';
 import { clusterFlags, type ClusterOptions } from '../cluster-options';
@@ -10,7 +12,7 @@ function noteOf({ notes, error }: Change): string {
 }
 
 /** NEW-OFFSET is the fourth column, as in Kafka's tool, so that a script that cuts it out still works. */
-export function changesTable({ group, changes }: Plan): string[] {
+export function changesTable({ group, changes }: PlanView): string[] {
   const columns: [string, (change: Change) => Cell][] = [
     ['GROUP', () => group],
     ['TOPIC', ({ topic }) => topic],
@@ -36,7 +38,7 @@ export function changesTable({ group, changes }: Plan): string[] {
       );
 }
 
-export function tellPreview({ group, summary, totals, warnings, changes }: Plan): void {
+export function tellPreview({ group, summary, totals, warnings, changes }: PlanView): void {
   const open = changes.filter(({ skips }) => skips === null).length;
   const certain = `Skips ${counted(totals.skips, 'record')} and replays ${counted(totals.replays, 'record')}, at most`;
   const byPolicy = `the reset policy decides what is skipped or replayed on ${counted(open, 'partition')}`;
@@ -50,7 +52,20 @@ export function tellPreview({ group, summary, totals, warnings, changes }: Plan)
   for (const { message } of warnings) tell(`Warning: ${message}`);
 }
 
-export function tellObstacles(plan: Plan, isAsking = false): void {
+export function tellWaiting(
+  plans: readonly PlanView[],
+  { deadline, skipAtMost }: Pick<ApplyRequest, 'deadline' | 'skipAtMost'>,
+): void {
+  if (plans[0]) tell(plans[0].whenStoppedRule);
+  for (const plan of plans.filter(({ writeRate }) => writeRate !== null)) {
+    const bound = skipAtMost ?? defaultSkipBound(plan, deadline ?? DEFAULT_DEADLINE_MS);
+    tell(
+      `${plan.group}: latest moves while the plan waits. It skips ${counted(bound, 'record')} at most, or is refused; --skip-at-most changes that.`,
+    );
+  }
+}
+
+export function tellObstacles(plan: PlanView, isAsking = false): void {
   const { blockers, needsAcknowledgement, needsReason, reason, needsApproval, approval } = plan;
   for (const { message } of blockers) tell(`Would be refused: ${message}`);
   if (needsAcknowledgement !== null) tell(`Needs --acknowledge: ${needsAcknowledgement}`);
@@ -59,7 +74,7 @@ export function tellObstacles(plan: Plan, isAsking = false): void {
     tell('Needs a second person to approve it: --ask-approval, with --server.');
 }
 
-export function tellApproval(plan: Plan, options: ClusterOptions & { execute?: boolean }): void {
+export function tellApproval(plan: PlanView, options: ClusterOptions & { execute?: boolean }): void {
   const { id, group, approval } = plan;
   if (!approval) return;
   tell(`${group}: plan ${id}. ${approvalText(approval)}`);
@@ -70,17 +85,18 @@ export function tellApproval(plan: Plan, options: ClusterOptions & { execute?: b
 }
 
 /** `previewed` has been shown, so only new warnings are. */
-export function tellOutcome(plan: Plan, previewed: Plan, options: ClusterOptions): void {
+export function tellOutcome(plan: PlanView, previewed: PlanView, options: ClusterOptions): void {
   const { id, group, status, changes, blockers, warnings, checks } = plan;
   const known = new Set(previewed.warnings.map(({ code }) => code));
   for (const { code, message } of warnings) if (!known.has(code)) tell(`Warning: ${message}`);
   for (const { message } of blockers) tell(`Refused: ${message}`);
   const written = changes.filter(({ result }) => result === 'written').length;
   const quiet = checks.find(({ code }) => code === 'quiet')?.detail ?? '';
-  const outcomes: Partial<Record<Plan['status'], string>> = {
+  const outcomes: Partial<Record<PlanView['status'], string>> = {
     applied: `applied and read back. ${quiet}`,
+    waiting: 'waiting for the group to stop.',
     partial: plan.unsettled
-      ? 'sent, but not read back.'
+      ? 'unsettled: it was sent, and is not confirmed. Keep the group stopped, and look again with offsetscope audit.'
       : `partial: ${written} of ${changes.length} partitions written.`,
   };
   tell(`${group}: plan ${id} is ${outcomes[status] ?? `${status}. Nothing was written.`}`);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Failure } from '@/lib/errors';
-import { membersText } from '@/lib/resets/plan/group-checks';
-import { OLD_GROUP_REMAINS, sourceOf, type Plan } from '@/lib/resets/plan/plan';
+import { membersText } from '@/lib/resets/plan/checks';
+import { OLD_GROUP_REMAINS, sourceOf, type PlanView } from '@/lib/resets/plan/view';
 import { formatUtc } from '@/lib/text/time';
 import type { Plans } from '../backend/plans';
 import { tell } from '../output';
@@ -21,15 +21,18 @@ function isLasting({ kind, code }: Failure): boolean {
 }
 
 interface Wait {
-  isOpen(plan: Plan, interrupted: boolean): boolean;
+  isOpen(plan: PlanView, interrupted: boolean): boolean;
   /** One turn. After Ctrl-C it ends what is waited for. */
-  step(plan: Plan, interrupted: boolean, tellOnce: (message: string) => void): Promise<Plan>;
+  step(plan: PlanView, interrupted: boolean, tellOnce: (message: string) => void): Promise<PlanView>;
   /** When the wait ends by itself. Until then, a fault is only a warning. */
-  endOf(plan: Plan): string | null | undefined;
+  endOf(plan: PlanView): string | null | undefined;
 }
 
 /** Gives the plans as they stand once none is open. */
-export async function waitOn(initial: readonly Plan[], { isOpen, step, endOf }: Wait): Promise<Plan[]> {
+export async function waitOn(
+  initial: readonly PlanView[],
+  { isOpen, step, endOf }: Wait,
+): Promise<PlanView[]> {
   let interrupted = false;
   const interrupt = (): void => void (interrupted = true);
   const told = new Set<string>();
@@ -37,7 +40,7 @@ export async function waitOn(initial: readonly Plan[], { isOpen, step, endOf }: 
     if (!told.has(message)) tell(message);
     told.add(message);
   };
-  const turn = async (plan: Plan): Promise<Plan> => {
+  const turn = async (plan: PlanView): Promise<PlanView> => {
     try {
       return isOpen(plan, interrupted) ? await step(plan, interrupted, tellOnce) : plan;
     } catch (error) {
@@ -60,19 +63,19 @@ export async function waitOn(initial: readonly Plan[], { isOpen, step, endOf }: 
   }
 }
 
-function waitingText(plan: Plan): string {
+function waitingText(plan: PlanView): string {
   const what = plan.members.length > 0 ? `${membersText(plan)} to leave` : 'the commits to stand still';
   return `${plan.group}: plan ${plan.id} waits until ${formatUtc(plan.deadline ?? plan.checkedAt)} for ${what}.`;
 }
 
 /** Whoever fired a rename has yet to delete the old group. */
-function isHalfRenamed(plan: Plan): boolean {
+function isHalfRenamed(plan: PlanView): boolean {
   const isOver = plan.followUp !== null || plan.warnings.some(({ code }) => code === OLD_GROUP_REMAINS);
   return plan.status === 'applied' && !!sourceOf(plan)?.rename && !isOver && !isLongPast(plan.finishedAt);
 }
 
 /** Drives armed plans until none waits. A server on the same database may fire them first. */
-export function untilFired(plans: Plans, attempts: readonly Plan[]): Promise<Plan[]> {
+export function untilFired(plans: Plans, attempts: readonly PlanView[]): Promise<PlanView[]> {
   return waitOn(attempts, {
     isOpen: (plan, interrupted) =>
       plan.status === 'waiting' ||
@@ -89,7 +92,7 @@ export function untilFired(plans: Plans, attempts: readonly Plan[]): Promise<Pla
   });
 }
 
-export async function afterSecondLook(plans: Plans, written: Plan): Promise<Plan> {
+export async function afterSecondLook(plans: Plans, written: PlanView): Promise<PlanView> {
   let plan = written;
   try {
     for (let pause = 0; plan.secondLook?.status === 'due'; pause = POLL_MS) {

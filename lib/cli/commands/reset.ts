@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import { readTextFile } from '@/lib/text-file';
-import { NOTHING_TO_DO } from '@/lib/resets/plan/review';
-import { assertCoherent, badRequest } from '@/lib/resets/plan/scope';
+import { assertCoherent } from '@/lib/resets/modes/coherence';
+import { NOTHING_TO_DO } from '@/lib/resets/plan/checks';
+import { badRequest } from '@/lib/resets/plan/request';
 import { clusterOrServerCommand } from '../backend/options';
 import { withPlans, type OffsetsText } from '../backend/plans';
 import { tell } from '../output';
 import { addResetFlags, requestFrom, type ResetOptions } from './reset-flags';
-import { addWriteFlags, forEachGroup, orderFrom, runPlans } from './reset-run';
+import { addWriteFlags, forEachGroup, applyRequestFrom, runPlans } from './reset-run';
 
 export function resetCommand(): Command {
   return addWriteFlags(addResetFlags(clusterOrServerCommand('reset')))
@@ -31,7 +32,7 @@ async function reset(options: ResetOptions): Promise<void> {
   if (several && options.renameFrom !== undefined) throw badRequest('A group can be renamed to one id only.');
   // Bad usage is reported as that, even when the cluster is down.
   assertCoherent(requestFrom(options, named[0] ?? 'any'));
-  orderFrom(options);
+  applyRequestFrom(options);
   const file = options.fromFile === undefined ? undefined : await readOffsetsFile(options.fromFile);
   const inFile = [...(file?.parsed.groups.keys() ?? [])];
   if (several && inFile.includes(null)) {

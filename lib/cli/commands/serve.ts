@@ -7,10 +7,12 @@ import { Failure } from '@/lib/errors';
 import { log } from '@/lib/runtime/log';
 import { openRuntime } from '@/lib/runtime/runtime';
 import { describeIssues } from '@/lib/text/issues';
+import { folderConfigFor } from '../backend/folder-config';
 import {
   clusterCommand,
   collect,
   configFrom,
+  DEFAULT_CONFIG_FILE,
   fromOption,
   isGivenByFlags,
   recordingFrom,
@@ -94,6 +96,10 @@ async function serve(options: ServeOptions): Promise<void> {
   const config = serverConfigFrom(options, randomToken);
   log.level = options.logLevel ?? config.logLevel;
   assertSafeToListen(config);
+  if (options.allowWrites && (await folderConfigFor(options, config))) {
+    const message = `${DEFAULT_CONFIG_FILE} in this folder has that cluster, and --allow-writes would pass over its guards. Serve it without --bootstrap-server.`;
+    throw new Failure('bad-input', 'bad-usage', message);
+  }
 
   const { startServer } = await import('@/lib/server/server');
   const store = config.clusters.length > 0 || config.databaseUrl ? 'create' : 'memory';

@@ -3,7 +3,7 @@ import { clusterOrServerCommand } from '../backend/options';
 import { withPlans } from '../backend/plans';
 import type { ClusterOptions } from '../cluster-options';
 import { printJson, tell } from '../output';
-import { addWriteFlags, orderFrom, runPlans, type WriteOptions } from './reset-run';
+import { addWriteFlags, applyRequestFrom, runPlans, type WriteOptions } from './reset-run';
 
 export const PLAN_ID_HELP = 'as printed by reset, or listed by audit or approvals';
 
@@ -12,7 +12,7 @@ export function undoCommand(): Command {
     .description('put back the commits that a plan replaced')
     .argument('<plan-id>', PLAN_ID_HELP)
     .action((id: string, options: WriteOptions) => {
-      orderFrom(options);
+      applyRequestFrom(options);
       return withPlans(options, async (plans) =>
         runPlans(plans, [await plans.previewUndo(id)], options, false),
       );
@@ -24,7 +24,7 @@ export function planCommand(): Command {
     .description('show a stored plan, such as one to approve, or apply it')
     .argument('<plan-id>', PLAN_ID_HELP)
     .action((id: string, options: WriteOptions) => {
-      orderFrom(options);
+      applyRequestFrom(options);
       return withPlans(options, async (plans) => runPlans(plans, [await plans.find(id)], options, false));
     });
 }

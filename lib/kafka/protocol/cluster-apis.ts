@@ -93,6 +93,33 @@ export const DescribeConfigs = defineApi({
   },
 });
 
+export const DescribeAcls = defineApi({
+  name: 'DescribeAcls',
+  key: 29,
+  versions: [1, 3],
+  flexibleFrom: 2,
+  request: {
+    resourceType: int8,
+    name: nullableString,
+    patternType: int8,
+    principal: nullableString,
+    host: nullableString,
+    operation: int8,
+    permission: int8,
+  },
+  response: {
+    throttleMs: int32,
+    error: int16,
+    errorMessage: nullableString,
+    resources: structs({
+      type: int8,
+      name: string,
+      patternType: int8,
+      acls: structs({ principal: string, host: string, operation: int8, permission: int8 }),
+    }),
+  },
+});
+
 export const DescribeLogDirs = defineApi({
   name: 'DescribeLogDirs',
   key: 35,

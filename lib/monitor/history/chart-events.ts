@@ -1,5 +1,5 @@
 import type { Mark } from '@/lib/api/history';
-import type { AuditEntry } from '@/lib/resets/plan/plan';
+import type { AuditEntry } from '@/lib/resets/plan/view';
 import { selectEvents } from './tables/events';
 import type { Span } from './tables/scans';
 import type { History } from './tables/history';

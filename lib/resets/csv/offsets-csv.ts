@@ -1,6 +1,6 @@
 import { CsvError, parse } from 'csv-parse/sync';
 import { Failure } from '@/lib/errors';
-import { assertWithinLimit } from '../plan/scope';
+import { assertWithinLimit } from '../modes/scope';
 import { partitionName } from '@/lib/model/snapshot';
 import { listed } from '@/lib/text/words';
 import { badLine, columnsOf, isTitle, readRow, type Columns, type OffsetRow } from './rows';

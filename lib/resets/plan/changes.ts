@@ -4,8 +4,8 @@ import { partitionRows } from '@/lib/model/rows';
 import { logOf, type PartitionLog, type TopicPartition } from '@/lib/model/snapshot';
 import { sumKnown } from '@/lib/model/values';
 import { indexByPartition } from './partition-index';
-import type { Change, Notice, Plan } from './plan';
-import type { Reading } from './record';
+import type { Reading } from './reading';
+import type { Change, Notice, PlanView } from './view';
 
 const MOST_UNTOUCHED_NAMED = 20;
 
@@ -15,6 +15,7 @@ export interface Aim extends TopicPartition {
   basis: Change['basis'];
   /** By default a commit that stays keeps its metadata, and one that moves has none, as with Kafka's tool. */
   metadata?: string;
+  carried?: boolean;
   requested?: bigint;
   notes?: Notice[];
 }
@@ -88,20 +89,29 @@ export function isOutsideLog({ to, logStart, end }: Change): boolean {
   return to !== null && logStart !== null && end !== null && clamp(to, logStart, end) !== to;
 }
 
+/** A group that takes a commit over has read what the commit's last owner read. */
+function countedFrom(from: bigint | null, { to, carried }: Pick<Aim, 'to' | 'carried'>): bigint | null {
+  return from ?? (carried ? to : null);
+}
+
+export function isEffective({ from, to, fromMetadata, toMetadata }: Change): boolean {
+  return from !== to || fromMetadata !== toMetadata;
+}
+
 /** Measuring it again would give the same, as it does for nearly every partition of a stopped group. */
-export function isCurrent(change: Change, log: PartitionLog | undefined, { commitOf }: Reading): boolean {
+function isCurrent(change: Change, log: PartitionLog | undefined, { commitOf }: Reading): boolean {
   if (!log || log.eventsAfter || log.logStart !== change.logStart || log.end !== change.end) return false;
   const commit = commitOf(change);
   return (commit?.offset ?? null) === change.from && (commit?.metadata ?? '') === change.fromMetadata;
 }
 
 /** Sets a change against the commit and the log as they are now. */
-export function measured(change: Change, { snapshot, commitOf }: Reading): Change {
+function measured(change: Change, { snapshot, commitOf }: Reading): Change {
   const commit = commitOf(change);
   const from = commit?.offset ?? null;
   const fresh: Change = {
     ...change,
-    ...distances(from, change.to, logOf(snapshot, change)),
+    ...distances(countedFrom(from, change), change.to, logOf(snapshot, change)),
     from,
     fromMetadata: commit?.metadata ?? '',
     fromTime: from === change.from ? change.fromTime : null,
@@ -114,7 +124,11 @@ export function changeFor(aim: Aim, reading: Reading): Change {
   const { topic, partition, to, basis } = aim;
   const commit = reading.commitOf(aim);
   const from = commit?.offset ?? null;
-  const { logStart, end, skips, replays, reads } = distances(from, to, logOf(reading.snapshot, aim));
+  const { logStart, end, skips, replays, reads } = distances(
+    countedFrom(from, aim),
+    to,
+    logOf(reading.snapshot, aim),
+  );
   return withNotes({
     topic,
     partition,
@@ -130,6 +144,7 @@ export function changeFor(aim: Aim, reading: Reading): Change {
     fromTime: null,
     toTime: null,
     basis,
+    carried: aim.carried ?? false,
     requested: aim.requested ?? null,
     previewedTo: null,
     notes: ownNotes(aim.notes ?? []),
@@ -139,9 +154,22 @@ export function changeFor(aim: Aim, reading: Reading): Change {
   });
 }
 
+/** Which ends of the log a target moves with. */
+export type Follows = ReadonlySet<Change['basis']>;
+
+/** The changes as they would be written now. */
+export function currentChanges(changes: readonly Change[], reading: Reading, follows: Follows): Change[] {
+  return changes.map((change) => {
+    const log = logOf(reading.snapshot, change);
+    const edge = change.basis === 'earliest' ? log?.logStart : log?.end;
+    const to = (follows.has(change.basis) ? edge : null) ?? change.to;
+    if (to === change.to) return isCurrent(change, log, reading) ? change : measured(change, reading);
+    return measured({ ...change, to, previewedTo: change.to, toTime: null, toMetadata: '' }, reading);
+  });
+}
+
 /** Deleting a group takes all of its commits, also those made since the preview, so undo must have them. */
-export function withLaterCommits({ kind, changes }: Plan, reading: Reading): Change[] {
-  if (kind !== 'delete-group') return changes;
+export function withLaterCommits(changes: readonly Change[], reading: Reading): Change[] {
   const planned = indexByPartition(changes);
   const later = reading.commits.filter((commit) => !planned(commit));
   return [
@@ -152,8 +180,11 @@ export function withLaterCommits({ kind, changes }: Plan, reading: Reading): Cha
   ];
 }
 
+/** Changes with their sums. */
+export type Effect = Pick<PlanView, 'changes' | 'totals' | 'untouched'>;
+
 /** The most that a plan can lead to: where it leaves no valid commit, the policy may go to either end. */
-export function worstCase({ changes, totals }: Plan): { skips: bigint; replays: bigint } {
+export function worstCase({ changes, totals }: Effect): { skips: bigint; replays: bigint } {
   let { skips, replays } = totals;
   for (const change of changes) {
     const { from, logStart, end } = change;
@@ -168,7 +199,7 @@ export function noted(changes: readonly Change[], code: string): Change[] {
   return changes.filter(({ notes }) => notes.some((note) => note.code === code));
 }
 
-export function totalsFor(changes: readonly Change[], reading: Reading): Pick<Plan, 'totals' | 'untouched'> {
+export function effectOf(changes: Change[], reading: Reading): Effect {
   const { group, snapshot } = reading;
   const changed = indexByPartition(changes);
   const rows = group ? partitionRows(group, snapshot) : [];
@@ -182,6 +213,7 @@ export function totalsFor(changes: readonly Change[], reading: Reading): Pick<Pl
     ),
   ].filter((lag) => lag !== null);
   return {
+    changes,
     totals: {
       partitions: changes.length,
       skips: sumKnown(changes.map(({ skips }) => skips)) ?? 0n,

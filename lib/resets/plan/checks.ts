@@ -1,7 +1,12 @@
-import { formatCount, listed } from '@/lib/text/words';
 import { partitionName, type TopicPartition } from '@/lib/model/snapshot';
-import type { Check, Notice, Plan } from './plan';
-import { namesIn, type Move, type Reading } from './record';
+import { formatCount, listed } from '@/lib/text/words';
+import type { Move, Reading } from './reading';
+import type { Check, Notice, PlanView } from './view';
+
+export const HAS_MEMBERS = 'group-has-members';
+export const STILL_COMMITTING = 'still-committing';
+export const COMMITS_MOVED = 'commits-moved';
+export const NOTHING_TO_DO = 'nothing-to-do';
 
 const checkWith =
   (status: Check['status']) =>
@@ -12,39 +17,45 @@ export const pending = checkWith('pending');
 export const warning = checkWith('warning');
 export const failed = checkWith('failed');
 
-function noticesOf(checks: readonly Check[], wanted: Check['status']): Notice[] {
+export function hasFailed({ status }: Check): boolean {
+  return status === 'failed';
+}
+
+export function noticesOf(checks: readonly Check[], wanted: Check['status']): Notice[] {
   return checks
     .filter(({ status }) => status === wanted)
     .map(({ code, title, detail }) => ({ code, message: `${title}. ${detail}` }));
 }
 
-export function withChecks(plan: Plan, checks: Check[]): Plan {
-  return { ...plan, checks, warnings: noticesOf(checks, 'warning'), blockers: noticesOf(checks, 'failed') };
+export function nameIn({ traits }: Reading, place: TopicPartition): string {
+  return traits.hasPartitions ? partitionName(place) : place.topic;
 }
 
-/** One check about those partitions, or none if there are none. */
-export function about<Item extends TopicPartition>(
-  items: readonly Item[],
-  check: (names: string, first: Item) => Check,
-  nameOf: (place: TopicPartition) => string = partitionName,
-): Check[] {
-  const [first] = items;
-  return first ? [check(listed(items.map((item) => nameOf(item))), first)] : [];
-}
-
-/** `about`, in the names that suit the group of this reading. */
-export function aboutIn(reading: Reading): typeof about {
-  return (items, check) => about(items, check, namesIn(reading));
+/** Gives a function that says one thing about some partitions, or nothing if there are none. */
+export function aboutIn(reading: Reading) {
+  return <Item extends TopicPartition, Said>(
+    items: readonly Item[],
+    say: (names: string, first: Item) => Said,
+  ): Said[] => {
+    const [first] = items;
+    return first ? [say(listed(items.map((item) => nameIn(reading, item))), first)] : [];
+  };
 }
 
 export function offsetText(offset: bigint | null): string {
   return offset === null ? 'no commit' : formatCount(offset);
 }
 
-export function movesText(moves: readonly Move[], { group }: Reading): string {
-  const shown = (name: string): string =>
-    group?.projection?.source === 'journal' ? name.replace(/-0$/, '') : name;
+export function movesText(moves: readonly Move[], { traits }: Reading): string {
+  const shown = (name: string): string => (traits.hasPartitions ? name : name.replace(/-0$/, ''));
   return listed(
     moves.map(({ name, from, to }) => `${shown(name)} from ${offsetText(from)} to ${offsetText(to)}`),
+  );
+}
+
+export function membersText({ members }: { members: Readonly<PlanView['members']> }): string {
+  return listed(
+    members.map(({ clientId, id, host }) => `${clientId || id} on ${host.replace(/^\//, '')}`),
+    5,
   );
 }

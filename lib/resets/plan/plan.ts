@@ -1,193 +1,145 @@
 import { z } from 'zod';
-import { instantSchema, offsetSchema, topicPartitionSchema } from '@/lib/model/values';
-import { planRequestSchema } from './request';
+import { instantSchema, offsetSchema } from '@/lib/model/values';
+import { baselineSchema } from './reading';
+import {
+  approvalSchema,
+  changeSchema,
+  checkSchema,
+  noticeSchema,
+  planViewSchema,
+  secondLookSchema,
+} from './view';
 
-export const PLAN_STATUSES = ['preview', 'waiting', 'applied', 'partial', 'refused', 'cancelled'] as const;
-export type PlanStatus = (typeof PLAN_STATUSES)[number];
+const effectSchema = planViewSchema.pick({ changes: true, totals: true, untouched: true });
 
-/** The warning of a rename that has copied the group, but not deleted the old one. */
-export const OLD_GROUP_REMAINS = 'old-group-remains';
-
-const noticeSchema = z.object({ code: z.string(), message: z.string() });
-export type Notice = z.output<typeof noticeSchema>;
-
-export const checkSchema = z.object({
-  code: z.string(),
-  status: z.enum(['passed', 'pending', 'warning', 'failed']).describe('`pending` is decided on applying'),
-  title: z.string(),
-  detail: z.string(),
-});
-export type Check = z.output<typeof checkSchema>;
-
-const changeSchema = topicPartitionSchema.extend({
-  from: offsetSchema.nullable().describe('Null is "no commit"'),
-  to: offsetSchema.nullable().describe('Null removes the commit'),
-  skips: offsetSchema.nullable().describe('Retained offsets that the group will now never read'),
-  replays: offsetSchema.nullable().describe('Retained offsets that it will read again'),
-  reads: offsetSchema.nullable().describe('Offsets waiting after the change'),
-  logStart: offsetSchema.nullable(),
-  end: offsetSchema.nullable(),
-  fromMetadata: z.string(),
-  toMetadata: z.string(),
-  fromTime: instantSchema.nullable().describe('The time of the record at `from`, where it could be read'),
-  toTime: instantSchema.nullable(),
-  basis: z
-    .enum(['earliest', 'latest', 'commit', 'fixed'])
-    .describe('What `to` was derived from, which decides what it does when that moves'),
-  requested: offsetSchema.nullable().describe('What was asked for, when that was outside the log'),
-  previewedTo: offsetSchema.nullable().describe('`to` as previewed, when it has followed the log since'),
-  notes: z.array(noticeSchema),
-  result: z
-    .enum(['written', 'not-written', 'unknown'])
-    .nullable()
-    .describe('By reading back; null before any write'),
-  readBack: offsetSchema.nullable().describe('The commit that Kafka held after the write'),
-  error: z.string().nullable().describe("The broker's reason for not writing it"),
-});
-export type Change = z.output<typeof changeSchema>;
-
-const totalsSchema = z.object({
-  partitions: z.int().describe('In the plan'),
-  skips: offsetSchema,
-  replays: offsetSchema,
-  waiting: offsetSchema.nullable().describe("The group's lag afterwards"),
-  groupPartitions: z
-    .int()
-    .describe('The partitions that `waiting` counts: those with a commit and a known lag'),
-});
-
-const memberSchema = z.object({ id: z.string(), clientId: z.string(), host: z.string() });
-
-export const approvalSchema = z.object({
-  status: z.enum(['requested', 'approved', 'rejected', 'withdrawn', 'expired']),
-  askedBy: z.string(),
-  askedAt: instantSchema,
-  reason: z.string().nullable().describe("The asker's"),
-  approvedBy: z.string().nullable(),
-  approvedAt: instantSchema.nullable(),
-  closedBy: z.string().nullable().describe('Who rejected or withdrew it'),
-  closedAt: instantSchema.nullable(),
-  comment: z.string().nullable().describe("The approver's, or the reason for a rejection"),
-  expiresAt: instantSchema.describe('Until when it can be approved or, once approved, written'),
-});
-export type Approval = z.output<typeof approvalSchema>;
-
-export const PLAN_KINDS = ['reset', 'delete-offsets', 'delete-group', 'undo'] as const;
-
-/** A change of one group's commits, resolved to concrete offsets, and what became of it. */
-export const planSchema = z.object({
-  id: z.string(),
-  cluster: z.string(),
-  clusterId: z.string().nullable().describe("Kafka's own id: the plan applies to no other cluster"),
-  group: z.string(),
-  projection: z
-    .enum(['journal', 'kafka'])
-    .optional()
-    .describe("Set when it writes a projection's rows. A journal's keys stand as topics of one partition"),
-  kind: z.enum(PLAN_KINDS),
-  status: z.enum(PLAN_STATUSES),
-  unsettled: z
-    .boolean()
-    .describe('The write has begun and is not read back yet. Until it is, the status is `partial`'),
-  summary: z.string().describe('Such as "Reset 3 partitions of orders to earliest"'),
-  request: planRequestSchema.nullable().describe("Null for an undo. A file's text is not kept"),
-  command: z.string().nullable().describe('The same preview on the command line'),
-  changes: z.array(changeSchema),
-  untouched: z.object({
-    count: z.int(),
-    partitions: z.array(topicPartitionSchema).describe("The first of the group's other partitions"),
-  }),
-  totals: totalsSchema,
-  checks: z.array(checkSchema),
-  warnings: z.array(noticeSchema).describe('The checks that warn'),
-  blockers: z.array(noticeSchema).describe('The checks that failed'),
-  members: z.array(memberSchema).describe('Who was in the group at `checkedAt`'),
-  needsReason: z.boolean(),
-  needsAcknowledgement: z
-    .string()
-    .nullable()
-    .describe('What has to be acknowledged: a large change, or that a projection has stopped'),
-  // The defaults are for plans that were stored without these fields.
-  needsApproval: z.boolean().default(false).describe('A second person has to approve it'),
-  approval: approvalSchema.nullable().default(null).describe('Null until somebody asks for one'),
-  canWait: z.boolean().describe('Nothing but a running group stands in the way, so it can be armed'),
-  whenStoppedRule: z.string().describe('How an armed plan treats commits that move meanwhile'),
-  createdAt: instantSchema,
-  createdBy: z.string(),
-  checkedAt: instantSchema.describe('When Kafka was last read for it'),
-  expiresAt: instantSchema.describe('After this it cannot be applied, and a mere preview is forgotten'),
-  requestedAt: instantSchema.nullable().describe('When it was last applied or armed'),
-  requestedBy: z.string().nullable(),
-  reason: z.string().nullable(),
-  deadline: instantSchema.nullable().describe('Until when an armed plan waits'),
-  finishedAt: instantSchema.nullable(),
-  cancelledBy: z.string().nullable(),
-  secondLook: z
-    .object({
-      status: z.enum(['due', 'intact', 'consuming', 'overwritten', 'missed']),
-      at: instantSchema,
-      message: z.string(),
-    })
-    .nullable()
-    .describe('What the commits were shortly after the write'),
-  canUndo: z.boolean(),
-  undoes: z.string().nullable().describe('The plan that this one undoes'),
-  undoneBy: z.string().nullable(),
-  followUp: z.string().nullable().describe('In a rename, the plan that deletes the old group'),
-});
-export type Plan = z.output<typeof planSchema>;
-
-const sourceSchema = z
-  .object({ cluster: z.string(), group: z.string(), rename: z.boolean() })
-  .nullable()
-  .default(null)
-  .describe('The group that it copies from');
-export type PlanSource = z.output<typeof sourceSchema>;
-
-export function sourceOf({ cluster, request }: Pick<Plan, 'cluster' | 'request'>): PlanSource {
-  const to = request?.to;
-  return to?.mode === 'group'
-    ? { cluster: to.cluster ?? cluster, group: to.group, rename: !!to.rename }
-    : null;
-}
-
-/** One attempt to apply a plan. A plan that was refused and then applied has two. */
-export const auditEntrySchema = planSchema
+/** What the preview showed, and so what was asked and approved. It never changes. */
+const proposalSchema = planViewSchema
   .pick({
+    id: true,
     cluster: true,
+    clusterId: true,
     group: true,
+    projection: true,
     kind: true,
-    status: true,
-    unsettled: true,
     summary: true,
-    totals: true,
-    blockers: true,
-    reason: true,
-    approval: true,
-    checkedAt: true,
-    finishedAt: true,
-    secondLook: true,
-    canUndo: true,
+    request: true,
+    command: true,
+    writeRate: true,
+    createdAt: true,
+    createdBy: true,
+    expiresAt: true,
     undoes: true,
-    undoneBy: true,
   })
   .extend({
-    id: z.string(),
-    planId: z.string(),
-    at: instantSchema,
-    user: z.string(),
-    topics: z.array(z.string()),
-    source: sourceSchema,
+    ...effectSchema.shape,
+    baseline: baselineSchema,
+    topicIds: z.array(z.tuple([z.string(), z.string()])),
+    /** Another group that the plan depends on: the old group of a rename, or the source of a copy being undone. */
+    partner: z.object({ group: z.string(), baseline: baselineSchema }).nullable(),
+    /** In the deletion that ends a rename, the plan that made the copy. */
+    continues: z.string().nullable(),
+    /** What was found while the targets were resolved. Reading Kafka again does not change it. */
+    remarks: z.array(checkSchema),
+    /** What has to be acknowledged, whatever the plan's size. */
+    risks: z.array(noticeSchema),
   });
-export type AuditEntry = z.output<typeof auditEntrySchema>;
+export type Proposal = z.output<typeof proposalSchema>;
 
-/** A request for approval, with what it is about and what became of the plan. */
-export const approvalEntrySchema = planSchema
-  .pick({ cluster: true, group: true, kind: true, status: true, summary: true, totals: true })
-  .extend({
-    planId: z.string(),
-    approval: approvalSchema,
-    appliedBy: z.string().nullable().describe('Who applied or armed it'),
-    source: sourceSchema,
-  });
-export type ApprovalEntry = z.output<typeof approvalEntrySchema>;
+/** What the guards said when they last ran. */
+const verdictSchema = planViewSchema.pick({
+  checks: true,
+  members: true,
+  checkedAt: true,
+  canWait: true,
+  needsReason: true,
+  needsAcknowledgement: true,
+  needsApproval: true,
+  acknowledgeSkipsAbove: true,
+});
+export type Verdict = z.output<typeof verdictSchema>;
+
+/** One try at applying a plan, with all that the operator agreed to. Each is an entry of the audit. */
+const attemptSchema = z.object({
+  id: z.string(),
+  at: instantSchema,
+  by: z.string(),
+  reason: z.string().nullable(),
+  note: z.string().nullable(),
+  confirmed: z.boolean(),
+  acknowledged: z.boolean(),
+  assumeStopped: z.boolean(),
+  /** Set if it may wait for the group to stop. */
+  deadline: instantSchema.nullable(),
+  skipAtMost: offsetSchema,
+});
+export type Attempt = z.output<typeof attemptSchema>;
+
+const writeSchema = effectSchema.extend({
+  at: instantSchema,
+  /** The deletion of a group without commits has no change to hold its result. */
+  emptyGroup: changeSchema.pick({ result: true, error: true }).nullable(),
+  /** Null until the commits have been read since the broker's answers. */
+  readBackAt: instantSchema.nullable(),
+  /** A consumer has run since, so a commit that moved forward is no proof that the write arrived. */
+  sawMembers: z.boolean(),
+  /** What the last reading says of it. */
+  checks: z.array(checkSchema),
+  /** What else came of it, such as that it crossed another plan's write. */
+  aftermath: z.array(checkSchema),
+});
+export type Write = z.output<typeof writeSchema>;
+
+const commonSchema = z.object({
+  proposal: proposalSchema,
+  verdict: verdictSchema,
+  /** The commits after the group's own reading on. Null while they are those of the preview. */
+  lastSeen: baselineSchema.nullable(),
+  /** Set for good once somebody else has moved the commits. */
+  overtaken: checkSchema.nullable(),
+  approval: approvalSchema.nullable(),
+  /** The people who previewed it and asked for approval, whatever token they used. Neither may approve. */
+  authors: z.array(z.string()),
+  undoneBy: z.string().nullable(),
+  followUp: z.string().nullable(),
+});
+export type PlanCommon = z.output<typeof commonSchema>;
+
+const attempted = commonSchema.extend({ attempt: attemptSchema });
+const finished = attempted.extend({ finishedAt: instantSchema });
+
+/** A change of one group's commits, and what became of it. This is what the store keeps. */
+export const planSchema = z.discriminatedUnion('status', [
+  commonSchema.extend({ status: z.literal('preview') }),
+  attempted.extend({ status: z.literal('waiting'), seal: z.string() }),
+  attempted.extend({
+    status: z.literal('unsettled'),
+    write: writeSchema,
+    /** Null once it is no longer watched. */
+    nextLookAt: instantSchema.nullable(),
+  }),
+  finished.extend({
+    status: z.enum(['applied', 'partial']),
+    write: writeSchema,
+    secondLook: secondLookSchema,
+  }),
+  finished.extend({ status: z.literal('refused'), write: writeSchema.nullable() }),
+  finished.extend({ status: z.literal('cancelled'), cancelledBy: z.string() }),
+]);
+export type Plan = z.output<typeof planSchema>;
+
+type Among<State, Status> = State extends { status: infer Own }
+  ? Own & Status extends never
+    ? never
+    : State
+  : never;
+export type PlanIn<Status extends Plan['status']> = Among<Plan, Status>;
+
+/** Nothing has been written or is about to be. */
+export type Unwritten = PlanIn<'preview' | 'refused'>;
+export type Decidable = Unwritten | PlanIn<'waiting'>;
+/** Something has been written, or may have been. */
+export type Sent = PlanIn<'unsettled' | 'applied'>;
+
+export function isSent(plan: Plan): plan is Sent {
+  return plan.status === 'unsettled' || plan.status === 'applied' || plan.status === 'partial';
+}

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Failure } from '@/lib/errors';
 import { LIMITS } from '@/lib/limits';
 import { MAX_OFFSET, topicPartitionSchema } from '@/lib/model/values';
 
@@ -14,6 +15,7 @@ const wholeNumberSchema = z.codec(
   { decode: BigInt, encode: String },
 );
 const targetOffsetSchema = wholeNumberSchema.refine((offset) => offset >= 0n, 'An offset cannot be negative');
+export const recordCountSchema = wholeNumberSchema.refine((count) => count >= 0n, 'Expected 0 or more');
 
 /** The protocol gives a string 15 bits of length, and a character takes up to three bytes. */
 const groupIdSchema = z.string().min(1, 'Expected a group id').max(10_000);
@@ -52,6 +54,7 @@ export const targetSchema = z.discriminatedUnion('mode', [
   z.strictObject({ mode: z.literal('history'), time: timeSchema }),
 ]);
 export type Target = z.output<typeof targetSchema>;
+export type TargetOf<Name extends Target['mode']> = Extract<Target, { mode: Name }>;
 
 const topicScopeSchema = z.strictObject({
   topic: z.string().min(1).max(249),
@@ -85,3 +88,7 @@ export const planRequestSchema = z.strictObject({
 });
 export type PlanRequest = z.output<typeof planRequestSchema>;
 export type PlanRequestInput = z.input<typeof planRequestSchema>;
+
+export function badRequest(message: string): Failure {
+  return new Failure('bad-input', 'bad-request', message);
+}

@@ -1,80 +1,61 @@
-import { formatDuration, isoTime } from '@/lib/text/time';
 import { partitionName } from '@/lib/model/snapshot';
+import { formatDuration, isoTime, MINUTE_MS } from '@/lib/text/time';
 import { isOutsideLog } from './changes';
-import { movesText, warning, withChecks } from './checks';
-import type { Change, Plan } from './plan';
-import { settle } from './read-back';
-import type { Move, Reading } from './record';
+import { movesText } from './checks';
+import type { PlanIn } from './plan';
+import { hasMembers, offsetAt, type Reading } from './reading';
+import type { Change, SecondLook } from './view';
 
 /** Later than this, ordinary consuming hides whatever happened just after the write. */
-const TOO_LATE_MS = 10 * 60_000;
-
-/** A write that got no answer and was not there to read back may still be on its way. */
-function mayYetArrive({ result, error }: Change): boolean {
-  return result === 'not-written' && error === null;
-}
-
-export function scheduleSecondLook(plan: Plan, dueAt: number): Plan {
-  if (plan.status === 'refused' && !plan.changes.some(mayYetArrive)) return plan;
-  const message = 'The commits will be read again shortly.';
-  return { ...plan, secondLook: { status: 'due', at: isoTime(dueAt), message } };
-}
+const TOO_LATE_MS = 10 * MINUTE_MS;
 
 /**
  * A consumer that starts from the new offset only moves forward. One that was running all along puts its
  * own position back: behind a skip, or at the old offset or past it after a rewind. The broker accepted the
  * write, so members have joined since and have read the new offset.
  */
-function isOverwritten(change: Change, now: bigint | null, hasMembers: boolean): boolean {
+function isOverwritten(change: Change, reading: Reading): boolean {
   const { from, to } = change;
+  const now = offsetAt(reading, change);
   if (now === null) return true;
-  if (to === null || isOutsideLog(change)) return !hasMembers;
-  return now < to || (!hasMembers && from !== null && from > to && now >= from);
+  if (to === null || isOutsideLog(change)) return !hasMembers(reading);
+  return now < to || (!hasMembers(reading) && from !== null && from > to && now >= from);
 }
 
-export function lookAgain(earlier: Plan, reading: Reading): Plan {
+/** Whether a write still stands, a little after it was read back. */
+export function lookAgain(
+  { write, finishedAt, secondLook }: PlanIn<'applied'>,
+  reading: Reading,
+): SecondLook {
   const at = isoTime(reading.at);
-  const elapsed = reading.at - Date.parse(earlier.finishedAt ?? at);
-  if (reading.at - Date.parse(earlier.secondLook?.at ?? at) > TOO_LATE_MS) {
-    const message = 'Nothing was running to read the commits again in time.';
-    return { ...earlier, secondLook: { status: 'missed', at, message } };
+  if (reading.at - Date.parse(secondLook.at) > TOO_LATE_MS) {
+    return { status: 'missed', at, message: 'Nothing was running to read the commits again in time.' };
   }
-  const commitOf = (change: Change): bigint | null => reading.commitOf(change)?.offset ?? null;
-  const arrivedLate = earlier.changes.some(
-    (change) => mayYetArrive(change) && commitOf(change) !== change.from,
+  const moved = write.changes.filter(
+    (change) => change.result === 'written' && offsetAt(reading, change) !== change.to,
   );
-  const known = earlier.changes.filter(({ result }) => result === 'written');
-  const plan = arrivedLate
-    ? settle(earlier, new Map(known.map((change) => [partitionName(change), null])), reading)
-    : earlier;
+  const text = (changes: readonly Change[]): string =>
+    movesText(
+      changes.map((change) => ({
+        name: partitionName(change),
+        from: change.to,
+        to: offsetAt(reading, change),
+      })),
+      reading,
+    );
+  const later = `${formatDuration(reading.at - Date.parse(finishedAt))} later`;
+  if (moved.length === 0) return { status: 'intact', at, message: `The commits were unchanged ${later}.` };
 
-  const hasMembers = !!reading.group?.members.length;
-  const moved = plan.changes.filter(
-    (change) => change.result === 'written' && commitOf(change) !== change.to,
-  );
-  const overwritten = moved.filter((change) => isOverwritten(change, commitOf(change), hasMembers));
-  const moveOf = (change: Change): Move => ({
-    name: partitionName(change),
-    from: change.to,
-    to: commitOf(change),
-  });
-  const later = `${formatDuration(elapsed)} later`;
+  const overwritten = moved.filter((change) => isOverwritten(change, reading));
   if (overwritten.length > 0) {
-    const suspect = plan.projection ? 'The projection' : 'A consumer that assigns its own partitions';
-    const cause = hasMembers ? '' : ` ${suspect} may still be running: stop it, and reset again.`;
-    const message = `${later}, something had committed over it: ${movesText(overwritten.map(moveOf), reading)}.${cause}`;
-    const checks = [
-      ...plan.checks.filter(({ code }) => code !== 'overwritten'),
-      warning('overwritten', 'The reset did not hold', message),
-    ];
-    return withChecks({ ...plan, secondLook: { status: 'overwritten', at, message } }, checks);
+    const advice = hasMembers(reading)
+      ? ''
+      : ` Look for ${reading.traits.unseenConsumer}, stop it, and reset again.`;
+    const message = `${later}, something had committed over it: ${text(overwritten)}.${advice}`;
+    return { status: 'overwritten', at, message };
   }
-  if (moved.length === 0) {
-    return { ...plan, secondLook: { status: 'intact', at, message: `The commits were unchanged ${later}.` } };
-  }
-  const who = hasMembers
+  const who = hasMembers(reading)
     ? 'A consumer had started and read on'
     : 'The commits had moved forward, with no members to be seen';
-  const message = `${who} ${later}: ${movesText(moved.map(moveOf), reading)}.`;
-  return { ...plan, secondLook: { status: 'consuming', at, message } };
+  return { status: 'consuming', at, message: `${who} ${later}: ${text(moved)}.` };
 }

@@ -1,8 +1,7 @@
 import type { Kysely } from 'kysely';
 import { z } from 'zod';
 import { asOf, isOpen, isUnwritten } from '../plan/approval';
-import { approvalEntrySchema, sourceOf } from '../plan/plan';
-import type { PlanRecord } from '../plan/record';
+import { approvalEntrySchema, sourceOf, type PlanView } from '../plan/view';
 import { toJson } from '@/lib/text/escapes';
 import { isoTime } from '@/lib/text/time';
 import { newestFirst, type Paging } from './paging';
@@ -26,8 +25,8 @@ export type StoredApproval = z.output<typeof storedSchema>;
 const tables = (store: Store): Kysely<ApprovalTables> => store.withTables<ApprovalTables>();
 
 /** The plan is the truth. This row is for lists, which must not load plans of 100,000 partitions. */
-export async function saveApproval(store: Store, { plan, authors }: PlanRecord): Promise<void> {
-  const { id: planId, cluster, group, kind, status, summary, totals, approval } = plan;
+export async function saveApproval(store: Store, plan: PlanView, authors: string[]): Promise<void> {
+  const { id: planId, cluster, group, kind, status, summary, previewedTotals: totals, approval } = plan;
   if (!approval) return;
   const appliedBy = isUnwritten(plan) ? null : plan.requestedBy;
   const subject = { planId, cluster, group, kind, status, summary, totals, source: sourceOf(plan) };

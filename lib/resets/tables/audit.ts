@@ -1,6 +1,8 @@
 import { sql, type Kysely, type RawBuilder } from 'kysely';
-import { auditEntrySchema, sourceOf, type AuditEntry, type PlanStatus } from '../plan/plan';
-import type { PlanRecord } from '../plan/record';
+import { noticesOf } from '../plan/checks';
+import type { Plan } from '../plan/plan';
+import { writeChecks } from '../plan/show';
+import { auditEntrySchema, sourceOf, type AuditEntry, type PlanStatus, type PlanView } from '../plan/view';
 import { printable, toJson } from '@/lib/text/escapes';
 import { isoTime } from '@/lib/text/time';
 import { clusterKeyOf, groupKeyOf, type GroupPlace } from './keys';
@@ -30,20 +32,26 @@ function searchable(text: string): string {
 }
 
 /** A plan that nobody has tried to apply has no entry. */
-export async function saveAttempt(store: Store, { plan, attemptId }: PlanRecord): Promise<void> {
-  const { requestedAt: at, requestedBy: user } = plan;
-  if (attemptId === null || at === null || user === null) return;
-  const topics = [...new Set(plan.changes.map(({ topic }) => topic))];
+export async function saveAttempt(store: Store, stored: Plan, plan: PlanView): Promise<void> {
+  if (stored.status === 'preview') return;
+  const { id: attemptId, at, by: user } = stored.attempt;
   const entry = auditEntrySchema.encode({
     ...plan,
     id: attemptId,
     planId: plan.id,
     at,
     user,
-    topics,
+    topics: [...new Set(plan.changes.map(({ topic }) => topic))],
     source: sourceOf(plan),
+    warnings: noticesOf(writeChecks(stored), 'warning'),
   });
-  const outcome = { status: plan.status, finished_at: plan.finishedAt, entry: toJson(entry) };
+  const people = [user, plan.approval?.askedBy, plan.approval?.approvedBy, plan.cancelledBy];
+  const outcome = {
+    status: plan.status,
+    finished_at: plan.finishedAt,
+    user_search: people.flatMap((name) => (name ? searchable(name) : [])).join('\n'),
+    entry: toJson(entry),
+  };
   await tables(store)
     .insertInto('plan_attempts')
     .values({
@@ -53,7 +61,6 @@ export async function saveAttempt(store: Store, { plan, attemptId }: PlanRecord)
       group_key: groupKeyOf(plan),
       attempted_at: at,
       group_search: searchable(plan.group),
-      user_search: searchable(user),
       ...outcome,
     })
     .onConflict((conflict) => conflict.column('id').doUpdateSet(outcome))
@@ -80,6 +87,23 @@ export async function writesTo(
     .orderBy('finished_at')
     .execute();
   return rows.map(toEntry);
+}
+
+/** The plans that have written to a group since a time, or may have. Oldest first. */
+export async function writesSince(store: Store, place: GroupPlace, since: number): Promise<AuditEntry[]> {
+  const rows = await tables(store)
+    .selectFrom('plan_attempts')
+    .select('entry')
+    .where('group_key', '=', groupKeyOf(place))
+    .where('status', 'in', ['applied', 'partial'])
+    .where((eb) => eb.or([eb('finished_at', 'is', null), eb('finished_at', '>=', isoTime(since))]))
+    .orderBy('attempted_at')
+    .execute();
+  return rows
+    .map(toEntry)
+    .filter(
+      ({ finishedAt, writtenAt, checkedAt }) => Date.parse(finishedAt ?? writtenAt ?? checkedAt) >= since,
+    );
 }
 
 export interface AuditFilter {

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
-import type { Plan } from '../plan/plan';
+import type { PlanView } from '../plan/view';
 import { toJson } from '@/lib/text/escapes';
 import { clusterKey } from '@/lib/store/cluster-key';
 
-export type GroupPlace = Pick<Plan, 'cluster' | 'clusterId' | 'group'>;
+export type GroupPlace = Pick<PlanView, 'cluster' | 'clusterId' | 'group'>;
 
-export function clusterKeyOf({ cluster, clusterId }: Pick<Plan, 'cluster' | 'clusterId'>): string {
+export function clusterKeyOf({ cluster, clusterId }: Pick<PlanView, 'cluster' | 'clusterId'>): string {
   return clusterKey(clusterId, cluster);
 }
 

@@ -1,37 +1,23 @@
-import { z } from 'zod';
-import { planSchema, type Plan } from '../plan/plan';
 import { partitionName } from '@/lib/model/snapshot';
-import { groupKeyOf } from './keys';
 import type { Store } from '@/lib/store/store';
+import { isSent } from '../plan/plan';
+import { maybeWritten } from '../plan/write';
+import { writesSince } from './audit';
+import type { GroupPlace } from './keys';
+import { loadPlan, pendingStepsOn } from './plans';
 
-type Tables = { plans: { group_key: string; status: string; expires_at: string; document: string } };
-
-const NEWEST_PLANS = 20;
-
-const documentSchema = z.object({
-  plan: planSchema.pick({ finishedAt: true, unsettled: true, changes: true }),
-});
-
-/** The names of a group's partitions that our own plans have written since a time, or are writing. */
+/** The names of a group's partitions that our own plans have written since a time, or whose write is still awaited. */
 export async function partitionsWrittenSince(
   store: Store,
-  group: Pick<Plan, 'cluster' | 'clusterId' | 'group'>,
+  group: GroupPlace,
   since: number,
 ): Promise<Set<string>> {
-  const rows = await store
-    .withTables<Tables>()
-    .selectFrom('plans')
-    .select('document')
-    .where('status', 'in', ['applied', 'partial'])
-    .where('group_key', '=', groupKeyOf(group))
-    .orderBy('expires_at', 'desc')
-    .limit(NEWEST_PLANS)
-    .execute();
-  const changes = rows
-    .map(({ document }) => documentSchema.parse(JSON.parse(document)).plan)
-    .filter(
-      ({ unsettled, finishedAt }) => unsettled || finishedAt === null || Date.parse(finishedAt) >= since,
-    )
-    .flatMap((plan) => plan.changes);
-  return new Set(changes.filter(({ result }) => result !== 'not-written').map(partitionName));
+  const ids = new Set([
+    ...(await writesSince(store, group, since)).map(({ planId }) => planId),
+    ...(await pendingStepsOn(store, group)).flatMap(({ id, step }) => (step === 'read-back' ? id : [])),
+  ]);
+  const plans = await Promise.all([...ids].map((id) => loadPlan(store, id)));
+  return new Set(
+    plans.flatMap((plan) => (plan && isSent(plan) ? maybeWritten(plan.write) : [])).map(partitionName),
+  );
 }

@@ -1,16 +1,16 @@
 import type { Expression, ExpressionBuilder, Kysely, SqlBool } from 'kysely';
 import { z } from 'zod';
-import type { Plan } from '../plan/plan';
-import { planRecordSchema, type PlanRecord } from '../plan/record';
+import { planSchema, type Plan } from '../plan/plan';
+import { viewOf } from '../plan/show';
 import { toJson } from '@/lib/text/escapes';
 import { isoTime } from '@/lib/text/time';
 import { saveApproval, type ApprovalTables } from './approvals';
 import { saveAttempt } from './audit';
-import { clusterKeyOf, groupKeyOf } from './keys';
+import { clusterKeyOf, groupKeyOf, type GroupPlace } from './keys';
 import type { Store } from '@/lib/store/store';
 
 /** What is still to be done for a plan when nobody asks. */
-export type Chore = 'fire' | 'read-back' | 'second-look';
+type Step = 'fire' | 'read-back' | 'second-look';
 
 type Tables = ApprovalTables & {
   plans: {
@@ -18,7 +18,7 @@ type Tables = ApprovalTables & {
     cluster_key: string;
     group_key: string;
     status: string;
-    chore: Chore | null;
+    chore: Step | null;
     chore_at: string | null;
     expires_at: string;
     partitions: number;
@@ -32,74 +32,72 @@ const MOST_PREVIEWED_PARTITIONS = 500_000;
 
 const tables = (store: Store): Kysely<Tables> => store.withTables<Tables>();
 
-function choreOf({ status, unsettled, secondLook, deadline }: Plan): [Chore | null, string | null] {
-  if (status === 'waiting') return ['fire', deadline];
-  if (unsettled) return ['read-back', null];
-  return secondLook?.status === 'due' ? ['second-look', secondLook.at] : [null, null];
+function stepOf(plan: Plan): [Step, at: string | null] | [null, null] {
+  if (plan.status === 'waiting') return ['fire', plan.attempt.deadline];
+  if (plan.status === 'unsettled')
+    return plan.nextLookAt === null ? [null, null] : ['read-back', plan.nextLookAt];
+  return 'secondLook' in plan && plan.secondLook.status === 'due'
+    ? ['second-look', plan.secondLook.at]
+    : [null, null];
 }
 
 /** Call this in a transaction, so that a plan and its audit entry always agree. */
-export async function savePlan(store: Store, record: PlanRecord): Promise<void> {
-  const { plan } = record;
-  const [chore, choreAt] = choreOf(plan);
-  const row = { status: plan.status, chore, chore_at: choreAt, document: toJson(record) };
+export async function savePlan(store: Store, plan: Plan): Promise<void> {
+  const { proposal } = plan;
+  const view = viewOf(plan);
+  const [chore, at] = stepOf(plan);
+  const row = { status: view.status, chore, chore_at: at, document: toJson(plan) };
   await tables(store)
     .insertInto('plans')
     .values({
       ...row,
-      id: plan.id,
-      cluster_key: clusterKeyOf(plan),
-      group_key: groupKeyOf(plan),
-      expires_at: plan.expiresAt,
-      partitions: plan.changes.length + record.baseline.commits.length,
+      id: proposal.id,
+      cluster_key: clusterKeyOf(proposal),
+      group_key: groupKeyOf(proposal),
+      expires_at: proposal.expiresAt,
+      partitions: proposal.changes.length + proposal.baseline.commits.length,
     })
     .onConflict((conflict) =>
       conflict.column('id').doUpdateSet(({ ref }) => ({ ...row, document: ref('excluded.document') })),
     )
     .execute();
-  await saveAttempt(store, record);
-  await saveApproval(store, record);
+  await saveAttempt(store, plan, view);
+  await saveApproval(store, view, plan.authors);
 }
-
-/** One request loads its plan several times, and parsing a large one costs far more than reading it. */
-let lastParsed: WeakRef<{ document: string; record: PlanRecord }> | undefined;
 
 /** zod generates code for it, which reads thousands of changes several times as fast. */
-let compiledSchema: typeof planRecordSchema | undefined;
+let compiledSchema: typeof planSchema | undefined;
 
-function parseRecord(document: string): PlanRecord {
-  const last = lastParsed?.deref();
-  if (last?.document === document) return last.record;
-  const record = (compiledSchema ??= z.compile(planRecordSchema)).parse(JSON.parse(document));
-  lastParsed = new WeakRef({ document, record });
-  return record;
-}
-
-export async function loadPlan(store: Store, id: string): Promise<PlanRecord | null> {
+export async function loadPlan(store: Store, id: string): Promise<Plan | null> {
   const row = await tables(store)
     .selectFrom('plans')
     .select('document')
     .where('id', '=', id)
     .executeTakeFirst();
-  return row ? parseRecord(row.document) : null;
+  return row ? (compiledSchema ??= z.compile(planSchema)).parse(JSON.parse(row.document)) : null;
 }
 
-export interface DueChore {
+export interface PendingStep {
   id: string;
   groupKey: string;
-  chore: Chore;
-  /** The deadline of a waiting plan, or the time of a second look. */
-  at: string | null;
+  step: Step;
+  /** The deadline of a waiting plan, and otherwise when the step is due. */
+  at: string;
 }
 
-export async function choresOf(store: Store, clusterKey: string): Promise<DueChore[]> {
+export function pendingStepsIn(store: Store, clusterKey: string): Promise<PendingStep[]> {
   return tables(store)
     .selectFrom('plans')
-    .select(['id', 'group_key as groupKey', 'chore', 'chore_at as at'])
+    .select(['id', 'group_key as groupKey', 'chore as step', 'chore_at as at'])
     .where('cluster_key', '=', clusterKey)
     .where('chore', 'in', ['fire', 'read-back', 'second-look'])
-    .$narrowType<{ chore: Chore }>()
+    .$narrowType<{ step: Step; at: string }>()
     .execute();
+}
+
+export async function pendingStepsOn(store: Store, place: GroupPlace): Promise<PendingStep[]> {
+  const key = groupKeyOf(place);
+  return (await pendingStepsIn(store, clusterKeyOf(place))).filter(({ groupKey }) => groupKey === key);
 }
 
 /** A preview that somebody asked to have approved is part of the audit, and stays. */

@@ -1,32 +1,50 @@
 import * as api from '@/lib/api/approvals';
 import { may } from '@/lib/api/permissions';
-import { sourceOf } from '@/lib/resets/plan/plan';
-import { actorOf, partIn, planFor, withoutHiddenSource } from '@/lib/resets/access';
-import { approvePlan, askForApproval, rejectPlan, withdrawPlan } from '@/lib/resets/approvals';
-import { recordOf, rulesOf } from '@/lib/resets/desk';
+import { approvePlan, askForApproval, outlookFor, rejectPlan, withdrawPlan } from '@/lib/resets/approvals';
+import { findPlan } from '@/lib/resets/context';
+import { viewOf } from '@/lib/resets/plan/show';
+import { sourceOf } from '@/lib/resets/plan/view';
 import { listApprovals } from '@/lib/resets/tables/approvals';
+import { resetsOf } from '@/lib/runtime/resets';
+import { actorOf, partIn, planFor, withoutHiddenSource } from '../plan-access';
 import { route } from '../route';
 
 export const approvalRoutes = [
   route(api.askForApproval, async (call) =>
-    askForApproval(call, await planFor(call, 'operate'), actorOf(call.session), call.body.reason),
+    viewOf(
+      await askForApproval(
+        resetsOf(call),
+        await planFor(call, 'operate'),
+        actorOf(call.session),
+        call.body.reason,
+      ),
+    ),
   ),
 
   route(api.approvePlan, async (call) =>
-    approvePlan(call, await planFor(call, 'operate'), actorOf(call.session), call.body.comment),
+    viewOf(
+      await approvePlan(resetsOf(call), await planFor(call, 'operate'), actorOf(call.session), call.body),
+    ),
   ),
 
   route(api.rejectPlan, async (call) =>
-    rejectPlan(call, await planFor(call, 'read'), actorOf(call.session), call.body.reason),
+    viewOf(
+      await rejectPlan(resetsOf(call), await planFor(call, 'read'), actorOf(call.session), call.body.reason),
+    ),
   ),
 
   route(api.withdrawPlan, async (call) =>
-    withdrawPlan(call, await planFor(call, 'read'), actorOf(call.session)),
+    viewOf(await withdrawPlan(resetsOf(call), await planFor(call, 'read'), actorOf(call.session))),
   ),
 
   route(api.getApprovalActions, async (call) => {
-    const { plan, authors } = await recordOf(call, call.params.id);
-    return partIn(call.session, { ...plan, authors, source: sourceOf(plan) });
+    const plan = await findPlan(call.runtime, call.params.id);
+    const part = partIn(call.session, {
+      ...viewOf(plan),
+      authors: plan.authors,
+      source: sourceOf(plan.proposal),
+    });
+    return { ...part, outlook: part.cannotApprove === null ? await outlookFor(resetsOf(call), plan) : null };
   }),
 
   route(api.listApprovals, async ({ runtime, cluster, session, query }) => {
@@ -40,6 +58,6 @@ export const approvalRoutes = [
       ...withoutHiddenSource(session, entry, name),
       ...partIn(session, { ...entry, authors }),
     }));
-    return { entries: shown, next, required: rulesOf(cluster).requireApproval };
+    return { entries: shown, next, required: resetsOf({ runtime, cluster }).cluster.rules.requireApproval };
   }),
 ];

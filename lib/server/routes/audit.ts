@@ -1,6 +1,6 @@
 import { may, type Holder } from '@/lib/api/permissions';
 import { downloadAuditCsv, downloadAuditJson, listAudit, type AuditQuery } from '@/lib/api/plans';
-import { withoutHiddenSource } from '@/lib/resets/access';
+import { withoutHiddenSource } from '../plan-access';
 import { auditAsCsv, auditAsJson, auditFilter } from '@/lib/resets/audit';
 import type { Cluster } from '@/lib/runtime/cluster';
 import { listAttempts, type AuditFilter } from '@/lib/resets/tables/audit';

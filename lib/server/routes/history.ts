@@ -2,7 +2,7 @@ import { getHistory, getSparklines } from '@/lib/api/history';
 import { overdueAfterMs } from '@/lib/monitor/history/recorder';
 import { sparklines } from '@/lib/monitor/history/totals';
 import { viewHistory } from '@/lib/monitor/history/view';
-import { withoutHiddenSource } from '@/lib/resets/access';
+import { withoutHiddenSource } from '../plan-access';
 import { historyOf } from '@/lib/monitor/history/tables/history';
 import { route } from '../route';
 

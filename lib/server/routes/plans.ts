@@ -1,17 +1,19 @@
 import { may } from '@/lib/api/permissions';
 import * as api from '@/lib/api/plans';
 import { formatSingleGroupCsv } from '@/lib/resets/csv/format';
-import type { Plan } from '@/lib/resets/plan/plan';
-import { actorOf, assertMayUseSource, planFor } from '@/lib/resets/access';
-import { applyPlan, keepPreview } from '@/lib/resets/apply';
-import { cancelPlan } from '@/lib/resets/chores';
-import { resettableGroups } from '@/lib/resets/desk';
-import { previewPlan } from '@/lib/resets/preview';
+import type { PlanView } from '@/lib/resets/plan/view';
+import { cancelPlan } from '@/lib/resets/pending';
+import { viewOf } from '@/lib/resets/plan/show';
+import { keepPreview, previewPlan } from '@/lib/resets/preview';
+import { resettableGroups } from '@/lib/resets/read';
+import { applyPlan } from '@/lib/resets/rename';
 import { previewUndo } from '@/lib/resets/undo';
+import { resetsOf } from '@/lib/runtime/resets';
+import { actorOf, assertMayUseSource, planFor } from '../plan-access';
 import { downloadResponse, jsonResponse } from '../responses';
 import { route } from '../route';
 
-function refusal(plan: Plan): Response {
+function refusal(plan: PlanView): Response {
   const code = plan.blockers[0]?.code ?? 'refused';
   const message = plan.blockers.map((blocker) => blocker.message).join(' ');
   return jsonResponse({ error: { code, message }, plan }, code === 'read-only' ? 403 : 409);
@@ -21,28 +23,37 @@ export const planRoutes = [
   route(api.createPlan, async (call) => {
     const { session, cluster, body } = call;
     assertMayUseSource(session, 'operate', { cluster: cluster.name, request: body }, cluster.name);
-    return keepPreview(call, await previewPlan(call, actorOf(session), body));
+    const context = resetsOf(call);
+    return viewOf(await keepPreview(context, await previewPlan(context, actorOf(session), body)));
   }),
 
-  route(api.listResettableGroups, async ({ cluster, session }) => ({
-    groups: (await resettableGroups(cluster)).filter((id) => may(session, 'operate', cluster.name, id)),
-  })),
+  route(api.listResettableGroups, async (call) => {
+    const groups = await resettableGroups(resetsOf(call).cluster);
+    return { groups: groups.filter((id) => may(call.session, 'operate', call.cluster.name, id)) };
+  }),
 
-  route(api.getPlan, (call) => planFor(call, 'read')),
+  route(api.getPlan, async (call) => viewOf(await planFor(call, 'read'))),
 
   route(api.applyPlan, async (call) => {
-    const plan = await applyPlan(call, await planFor(call, 'operate'), { ...call.body, user: call.user });
+    const plan = viewOf(
+      await applyPlan(resetsOf(call), await planFor(call, 'operate'), { ...call.body, user: call.user }),
+    );
     return plan.status === 'refused' ? refusal(plan) : plan;
   }),
 
-  route(api.cancelPlan, async (call) => cancelPlan(call, (await planFor(call, 'read')).id, call.user)),
-
-  route(api.undoPlan, async (call) =>
-    keepPreview(call, await previewUndo(call, actorOf(call.session), call.params.id)),
+  route(api.cancelPlan, async (call) =>
+    viewOf(await cancelPlan(resetsOf(call), await planFor(call, 'read'), call.user)),
   ),
 
+  route(api.undoPlan, async (call) => {
+    const context = resetsOf(call);
+    return viewOf(
+      await keepPreview(context, await previewUndo(context, actorOf(call.session), call.params.id)),
+    );
+  }),
+
   route(api.downloadPlan, async (call) => {
-    const { changes, group } = await planFor(call, 'read');
+    const { changes, group } = viewOf(await planFor(call, 'read'));
     const { offsets } = call.query;
     const rows = changes.map((change) => ({
       ...change,

@@ -3,7 +3,8 @@ import { downloadSkipped, listRecords } from '@/lib/api/records';
 import { browse, profileOfGroup, requireRecords } from '@/lib/records/browse';
 import { isolationFor } from '@/lib/records/group-reading';
 import { skippedLines, skippedRanges } from '@/lib/records/skipped';
-import { findPlan } from '@/lib/resets/desk';
+import { findPlan } from '@/lib/resets/context';
+import { viewOf } from '@/lib/resets/plan/show';
 import { authorisePlan } from '../authorise';
 import { downloadResponse } from '../responses';
 import { route } from '../route';
@@ -26,12 +27,12 @@ export const recordRoutes = [
     const { session, cluster, query } = call;
     assertMaySeeRecords(session, cluster.name, query.topic);
     if (query.plan !== undefined) await authorisePlan(call, 'read', query.plan);
-    return browse(cluster, query, (id) => findPlan(call, id));
+    return browse(cluster, query, async (id) => viewOf(await findPlan(call.runtime, id)));
   }),
 
   route(downloadSkipped, async (call) => {
     const { client } = requireRecords(call.cluster);
-    const plan = await findPlan(call, call.params.id);
+    const plan = viewOf(await findPlan(call.runtime, call.params.id));
     for (const { topic } of skippedRanges(plan)) assertMaySeeRecords(call.session, call.cluster.name, topic);
     const isolation = isolationFor(call.query.isolation, await profileOfGroup(call.cluster, plan.group));
     const body = await streamOf(skippedLines(client, plan, isolation));

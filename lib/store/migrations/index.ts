@@ -7,6 +7,7 @@ import { alertsMigration } from './0005-alerts';
 import { signInMigration } from './0006-sign-in';
 import { approvalsMigration } from './0007-approvals';
 import { replicasMigration } from './0008-replicas';
+import { planStatesMigration } from './0009-plan-states';
 
 /** Run in the order of their names. One that has been released never changes: add another. */
 export const MIGRATIONS: Record<string, Migration> = {
@@ -18,4 +19,5 @@ export const MIGRATIONS: Record<string, Migration> = {
   '0006-sign-in': signInMigration,
   '0007-approvals': approvalsMigration,
   '0008-replicas': replicasMigration,
+  '0009-plan-states': planStatesMigration,
 };

@@ -42,7 +42,7 @@ test('a strict cluster wants a reason, and a large change accepted for the very 
 }) => {
   const { group, topic } = await stoppedGroup(kafka, [10]);
   await openReset(page, { cluster: 'strict', group, mode: 'offset', value: '80' });
-  const accept = page.getByRole('checkbox', { name: /large change/ });
+  const accept = page.getByRole('checkbox', { name: /I accept this/ });
   await page.getByLabel(/to confirm$/).fill(group);
   await accept.check();
   await expect(applyButton(page)).toBeDisabled();
@@ -120,7 +120,7 @@ test('a partial result leads with the partitions that were not written', async (
   await submit(page, group);
   await expect(page.getByText('Partial: 1 of 2 partitions written')).toBeVisible();
   await expect(page.getByRole('row').nth(1)).toContainText(`${topic}-1`);
-  await expect(changeOf(page, `${topic}-1`)).toContainText(/Not written.*Not authorised.*Kafka holds 70/);
+  await expect(changeOf(page, `${topic}-1`)).toContainText(/Not written.*Not authorised.*Last seen: 70/);
   await expect(page.getByRole('button', { name: 'Preview an undo' })).toBeVisible();
   await page.unrouteAll({ behavior: 'ignoreErrors' });
 });

@@ -19,7 +19,7 @@ const REGISTRIES = ['lib/sources/kinds.ts', 'lib/sources/wiring.ts', 'components
 
 /** A plan has a `projection` field of its own, and resets reach a projection's store directly. */
 const RESETS =
-  /^(lib\/resets|components\/reset)\/|^(lib\/records\/skipped.ts|components\/records\/records-link.tsx|lib\/runtime\/cluster.ts)$/;
+  /^(lib\/resets|lib\/store\/migrations|components\/reset)\/|^(lib\/records\/skipped.ts|components\/records\/records-link.tsx|lib\/runtime\/(cluster|resets).ts)$/;
 
 /** Here a projection is the line that a chart draws into the future. */
 const CHARTS = /^(components\/charts\/|lib\/monitor\/history\/|lib\/api\/history\.ts)/;

@@ -4,14 +4,16 @@ import { withGroupLock } from '@/lib/resets/lock';
 import { takeLease, type Lease } from '@/lib/resets/tables/locks';
 import { openStore } from '@/lib/store/store';
 
+const GROUP = { cluster: 'default', clusterId: null, group: 'g' };
+
 /** Tries the lock while a live lease with our own process id is stored, under the host that `hostOf` gives. */
 async function tryBeside(hostOf: (ours: string) => string) {
   const store = await openStore('', 'memory');
-  const ours = await withGroupLock(store, 'g', 0, () =>
+  const ours = await withGroupLock(store, GROUP, 0, () =>
     store.withTables<{ plan_locks: Lease }>().selectFrom('plan_locks').selectAll().executeTakeFirstOrThrow(),
   );
   await takeLease(store, { ...ours, token: 'theirs', host: hostOf(ours.host) });
-  return withGroupLock(store, 'g', 0, async () => 'taken').catch((error) => error.code);
+  return withGroupLock(store, GROUP, 0, async () => 'taken').catch((error) => error.code);
 }
 
 test('the lease of a former process with our id is taken at once', async () => {

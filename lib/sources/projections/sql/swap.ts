@@ -46,6 +46,7 @@ export async function swapRows(
   config: ProjectionStoreConfig,
   name: string,
   swaps: readonly Swap[],
+  beforeCommit?: () => Promise<void>,
 ): Promise<SwapOutcome> {
   let committing = false;
   try {
@@ -65,6 +66,7 @@ export async function swapRows(
           };
         }
       }
+      await beforeCommit?.();
       committing = true;
       await session.run(sql`commit`);
       return 'written';

@@ -1,0 +1,96 @@
+import { formatUtc } from '@/lib/text/time';
+import { counted, formatCount } from '@/lib/text/words';
+import { approvalText } from '../plan/approval';
+import { worstCase, type Effect } from '../plan/changes';
+import { failed } from '../plan/checks';
+import type { Attempt, Plan, Proposal } from '../plan/plan';
+import type { Check } from '../plan/view';
+import type { Rules } from './facts';
+
+export function permissionChecks({ group, kind, partner }: Proposal, rules: Rules): Check[] {
+  const changed = [group, ...(partner && kind !== 'undo' ? [partner.group] : [])];
+  return [
+    ...(rules.readOnly === null ? [] : [failed('read-only', 'Writes are not allowed', rules.readOnly)]),
+    ...changed
+      .filter(rules.isProtected)
+      .map((id) =>
+        failed('protected-group', 'The group is protected', `guards.protectedGroups covers ${id}.`),
+      ),
+  ];
+}
+
+/** The need stays with a plan, since another name with laxer guards may lead to the same Kafka. */
+export function needsApproval({ verdict }: Plan, rules: Rules): boolean {
+  return verdict.needsApproval || rules.requireApproval;
+}
+
+function approvalChecks({ approval, proposal }: Plan, rules: Rules): Check[] {
+  const title = 'A second person has to approve this';
+  if (proposal.cluster !== rules.cluster) {
+    const detail = `It was previewed on ${proposal.cluster}, and an approval counts only there. Preview it again.`;
+    return [failed('approval-required', title, detail)];
+  }
+  if (!approval) {
+    const detail = 'Ask for that on its page, or through the server with --server and --ask-approval.';
+    return [failed('approval-required', title, detail)];
+  }
+  if (approval.status === 'approved') return [];
+  if (approval.status === 'requested') return [failed('approval-pending', title, approvalText(approval))];
+  return [failed(`approval-${approval.status}`, 'It has no approval', approvalText(approval))];
+}
+
+/** Refusals that need no word from Kafka. */
+export function formalChecks(plan: Plan, attempt: Attempt, rules: Rules): Check[] {
+  const { group, expiresAt } = plan.proposal;
+  const checks = permissionChecks(plan.proposal, rules);
+  if (needsApproval(plan, rules)) checks.push(...approvalChecks(plan, rules));
+  if (!attempt.confirmed) {
+    checks.push(
+      failed('not-confirmed', "The group's id was not confirmed", `Give ${group} exactly, as confirm.`),
+    );
+  }
+  if (Date.parse(expiresAt) < Date.parse(attempt.at)) {
+    const detail = `It ran out at ${formatUtc(expiresAt)}. Preview it again.`;
+    checks.push(failed('preview-expired', 'The preview is too old', detail));
+  }
+  return checks;
+}
+
+/** `maySkip` is the bound that the operator has given an armed plan, which may be more than it skips now. */
+export function toAcknowledge(proposal: Proposal, effect: Effect, rules: Rules, maySkip = 0n): string | null {
+  // The new group of a rename holds the commits, so deleting the old one skips nothing.
+  const { skips, replays } = proposal.continues === null ? worstCase(effect) : { skips: 0n, replays: 0n };
+  const over = (verb: string, size: bigint, limit: number | undefined): string[] =>
+    limit !== undefined && size > limit
+      ? [
+          `This ${verb} up to ${counted(size, 'record')}, more than the ${formatCount(limit)} set for this cluster.`,
+        ]
+      : [];
+  const sentences = [
+    ...proposal.risks.map(({ message }) => message),
+    ...over('skips', skips > maySkip ? skips : maySkip, rules.acknowledgeSkipsAbove),
+    ...over('replays', replays, rules.acknowledgeReplaysAbove),
+  ];
+  return sentences.join(' ') || null;
+}
+
+/** Whether the changes, as they would be written now, are inside what the operator agreed to. */
+export function consentChecks({ proposal }: Plan, attempt: Attempt, effect: Effect, rules: Rules): Check[] {
+  const { reason, acknowledged, skipAtMost } = attempt;
+  const checks: Check[] = [];
+  if (rules.requireReason && !reason) {
+    checks.push(
+      failed('reason-required', 'A reason is required', 'Give one for the audit: --reason, or reason.'),
+    );
+  }
+  const risk = toAcknowledge(proposal, effect, rules, skipAtMost);
+  if (risk !== null && !acknowledged) {
+    const detail = `${risk} To accept that, add --acknowledge, or acknowledge.`;
+    checks.push(failed('acknowledgement-required', 'This has to be acknowledged', detail));
+  }
+  if (effect.totals.skips > skipAtMost) {
+    const detail = `It would skip ${counted(effect.totals.skips, 'record')} now, and the most that was accepted is ${formatCount(skipAtMost)}. Preview it again.`;
+    checks.push(failed('skips-too-many', 'This would skip more than was accepted', detail));
+  }
+  return checks;
+}

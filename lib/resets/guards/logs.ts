@@ -1,0 +1,101 @@
+import { formatUtc } from '@/lib/text/time';
+import { logOf } from '@/lib/model/snapshot';
+import { isOutsideLog, type Follows } from '../plan/changes';
+import { aboutIn, failed, offsetText, passed, warning } from '../plan/checks';
+import type { Proposal } from '../plan/plan';
+import { isRecreated, type Reading } from '../plan/reading';
+import type { Change, Check } from '../plan/view';
+
+/** `changes` are the plan's, set against this reading. */
+export function logChecks(
+  proposal: Proposal,
+  changes: readonly Change[],
+  reading: Reading,
+  follows: Follows,
+): Check[] {
+  const { snapshot, group } = reading;
+  const about = aboutIn(reading);
+  const { kind, request, partner } = proposal;
+  const recreated = isRecreated(proposal.topicIds, snapshot);
+  const checks = [
+    ...about(group?.unreadCommits ?? [], (names, { problem }) =>
+      failed('commit-unreadable', 'Some commits cannot be read', `On ${names}. ${problem.message}`),
+    ),
+    ...about(
+      changes.filter(({ topic }) => recreated(topic)),
+      (names) =>
+        failed(
+          'topic-recreated',
+          'A topic has been created anew',
+          `The offsets of ${names} mean other records now. Preview it again.`,
+        ),
+    ),
+  ];
+  if (kind === 'delete-group' || kind === 'delete-offsets') return checks;
+
+  // These carry commits as they are, in the log or not.
+  const unclamped = kind === 'undo' || partner !== null || request?.to?.mode === 'current';
+  const unread =
+    kind === 'undo' ? [] : changes.filter(({ logStart, end }) => logStart === null || end === null);
+  checks.push(
+    ...about(unread, (names, first) =>
+      failed(
+        'partition-unreadable',
+        'Some partitions cannot be read',
+        `${names}. ${logOf(snapshot, first)?.problem?.message ?? 'The cluster no longer lists them.'}`,
+      ),
+    ),
+    ...about(changes.filter(isOutsideLog), (names, { to, logStart, end }) => {
+      const where = `On ${names}. The first is ${offsetText(to)}, and its log runs from ${offsetText(logStart)} to ${offsetText(end)}.`;
+      return unclamped
+        ? warning(
+            'outside-log',
+            'Some offsets are outside the log',
+            `${where} The consumer's policy decides where it starts.`,
+          )
+        : failed('target-out-of-range', 'A target has left the log', `${where} Preview it again.`);
+    }),
+  );
+  if (checks.length === 0 && changes.some(({ reads }) => reads !== null)) {
+    const detail = `As read at ${formatUtc(snapshot.scannedAt)}.`;
+    checks.push(passed('targets-in-log', 'Every target is inside the log', detail));
+  }
+  return [...checks, ...retentionChecks(changes, reading, follows)];
+}
+
+function retentionChecks(changes: readonly Change[], reading: Reading, follows: Follows): Check[] {
+  const { topics } = reading.snapshot;
+  const about = aboutIn(reading);
+  const mayDelete = (topic: string): boolean => {
+    const retention = topics.get(topic)?.retention;
+    return (
+      !retention || (retention.deletes && (retention.ms !== 'unlimited' || retention.bytes !== 'unlimited'))
+    );
+  };
+  const atEdge = changes.filter(
+    ({ topic, to, logStart, reads }) => to === logStart && !!reads && mayDelete(topic),
+  );
+  const moving =
+    follows.has('earliest') && changes.some(({ basis }) => basis === 'earliest')
+      ? ' If the log start moves before this is applied, the target follows it.'
+      : '';
+  const compacted = changes.filter(
+    ({ topic, replays }) => !!replays && topics.get(topic)?.retention?.compacts,
+  );
+  return [
+    ...about(atEdge, (names) =>
+      warning(
+        'retention-edge',
+        'Retention can pass these offsets',
+        `The target is the log start on ${names}.${moving} If retention passes the commit before the consumer starts, a policy of latest skips the whole backlog. Start it soon, or raise retention.ms.`,
+      ),
+    ),
+    ...about(compacted, (names) =>
+      warning(
+        'compacted',
+        'The replay may lack records',
+        `Compaction keeps only the last record of each key on ${names}.`,
+      ),
+    ),
+  ];
+}

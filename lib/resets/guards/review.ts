@@ -1,0 +1,108 @@
+import { isoTime } from '@/lib/text/time';
+import { currentChanges, effectOf, withLaterCommits, type Effect, type Follows } from '../plan/changes';
+import { aboutIn, failed, hasFailed, NOTHING_TO_DO } from '../plan/checks';
+import type { Attempt, Plan, Proposal } from '../plan/plan';
+import { baselineOf, type Reading } from '../plan/reading';
+import type { Judgement } from '../plan/states';
+import type { Change, Check } from '../plan/view';
+import { needsApproval, permissionChecks, toAcknowledge } from './consent';
+import { driftChecks } from './drift';
+import type { Facts, Rules } from './facts';
+import { existenceChecks, otherPlanChecks, partnerChecks } from './group';
+import { logChecks } from './logs';
+import { overtakenCheck, quietCheck, readOnCheck, relevantMoves } from './moves';
+import { activityOf, type Rhythm } from './running';
+
+export interface Review extends Judgement {
+  /** The changes as they would be written now. */
+  effect: Effect;
+  /** Set while commits alone show that the group runs. */
+  rhythm: Rhythm | null;
+  /** When the commits will have stood still for long enough. */
+  quietAt: number;
+}
+
+export interface Leave extends Pick<Attempt, 'assumeStopped'> {
+  /** The plan may wait for the group to stop, and the group may read on until then. */
+  whenStopped: boolean;
+}
+
+/** What is approved is the offsets themselves, so they follow nothing. Latest moves only for a plan that waits. */
+function followsOf(isPinned: boolean, waits: boolean): Follows {
+  if (isPinned) return new Set();
+  return new Set(waits ? ['earliest', 'latest'] : ['earliest']);
+}
+
+function scopeChecks(plan: Plan, changes: readonly Change[], reading: Reading): Check[] {
+  const { kind, remarks, changes: previewed } = plan.proposal;
+  if (changes.length === 0 && kind !== 'delete-group' && !remarks.some(hasFailed)) {
+    return [failed(NOTHING_TO_DO, 'There is nothing to change', 'No partition is in the scope.')];
+  }
+  return aboutIn(reading)(plan.approval ? changes.slice(previewed.length) : [], (names) =>
+    failed(
+      'approval-outdated',
+      'This is no longer what was approved',
+      `It would also delete the commits on ${names}. Preview it again, and ask anew.`,
+    ),
+  );
+}
+
+function plannedChanges({ kind, changes }: Proposal, reading: Reading): readonly Change[] {
+  return kind === 'delete-group' ? withLaterCommits(changes, reading) : changes;
+}
+
+/** Runs every guard on a fresh reading. The preview, an approver and `decide` all see this, so they agree. */
+export function review(plan: Plan, facts: Facts, rules: Rules, leave: Leave): Review {
+  const { proposal } = plan;
+  const { reading } = facts;
+  const waits = leave.whenStopped && reading.traits.showsMembers;
+  const follows = followsOf(needsApproval(plan, rules), waits);
+  const effect = effectOf(currentChanges(plannedChanges(proposal, reading), reading, follows), reading);
+
+  const { running, rhythm, checks: activity } = activityOf(proposal, facts, leave.assumeStopped);
+  const before = plan.lastSeen ?? proposal.baseline;
+  const newMoves = relevantMoves(proposal, before, reading);
+  const allMoves = plan.lastSeen ? relevantMoves(proposal, proposal.baseline, reading) : newMoves;
+  const overtaken = plan.overtaken ?? overtakenCheck(plan, newMoves, running, facts);
+  const hasReadOn = !overtaken && allMoves.length > 0;
+  const isNews = !overtaken && (newMoves.length > 0 || running !== before.running);
+  const seen = isNews
+    ? { ...baselineOf(reading, running), at: newMoves.length > 0 ? reading.at : before.at }
+    : before;
+  const mayWait = !overtaken && (running !== null || (waits && hasReadOn));
+
+  const basics = [...permissionChecks(proposal, rules), ...existenceChecks(proposal, reading)];
+  const others = [
+    ...(hasReadOn && mayWait
+      ? driftChecks(proposal, reading, followsOf(needsApproval(plan, rules), true))
+      : []),
+    ...partnerChecks(proposal, facts.partner),
+    ...otherPlanChecks(facts),
+    ...logChecks(proposal, effect.changes, reading, follows),
+    ...proposal.remarks,
+    ...scopeChecks(plan, effect.changes, reading),
+    ...facts.guards(effect.changes),
+  ];
+  const stillness: Check[] = [
+    ...activity.map((check): Check => (waits && hasFailed(check) ? { ...check, status: 'pending' } : check)),
+    overtaken ??
+      (hasReadOn && !waits ? readOnCheck(allMoves, reading) : quietCheck(seen, reading, rules.quietPeriod)),
+  ];
+  return {
+    effect,
+    rhythm,
+    quietAt: seen.at + rules.quietPeriod,
+    overtaken,
+    lastSeen: isNews ? seen : plan.lastSeen,
+    verdict: {
+      checks: [...basics, ...stillness, ...others],
+      members: (reading.group?.members ?? []).map(({ id, clientId, host }) => ({ id, clientId, host })),
+      checkedAt: isoTime(reading.snapshot.scannedAt),
+      canWait: mayWait && ![...basics, ...others].some(hasFailed),
+      needsReason: rules.requireReason,
+      needsAcknowledgement: toAcknowledge(proposal, effect, rules),
+      needsApproval: needsApproval(plan, rules),
+      acknowledgeSkipsAbove: rules.acknowledgeSkipsAbove ?? null,
+    },
+  };
+}

@@ -1,0 +1,35 @@
+import type { Problem, Snapshot, TopicPartition } from '@/lib/model/snapshot';
+import type { Evidence } from './guards/facts';
+import type { Proposal, Write } from './plan/plan';
+import type { KeeperTraits, Reading } from './plan/reading';
+import type { PlanRequest } from './plan/request';
+import type { AuditEntry, Notice } from './plan/view';
+import type { Answers } from './plan/write';
+
+/** An offset that was looked up. For a time, null means that no record is that recent. */
+export type Found = { offset: bigint | null; metadata?: string; notes?: Notice[] } | { problem: Problem };
+
+/** The place that keeps one group's offsets, as one scan found it. Each source that can be reset has one. */
+export interface Keeper {
+  traits: KeeperTraits;
+  /** Marks its plans, so that none is applied to a group of another kind that has the same id. */
+  projection?: Proposal['projection'];
+  /** The scan, with the group's positions as commits on logs. */
+  snapshot: Snapshot;
+  /** Throws for a request that means nothing here. */
+  assertResettable(request: PlanRequest): void;
+  /** Throws unless a consumer group can take these offsets over. */
+  assertCopyable(rename: boolean): void;
+  /** Where each partition's first record at or after the time is, by the partition's name. */
+  offsetsAt(scope: readonly TopicPartition[], time: number): Promise<ReadonlyMap<string, Found>>;
+  /** Adds what is found out once, for the preview: record times, the write rate, remarks and risks. */
+  examine(proposal: Proposal, reading: Reading): Promise<Proposal>;
+  /** What the guards need from here, each time that they run. */
+  evidence(proposal: Proposal, reading: Reading, ownWrites: readonly AuditEntry[]): Promise<Evidence>;
+  /** Sends each change once, and calls `beforeSend` at the last moment before each request. */
+  send(proposal: Proposal, write: Write, beforeSend: () => Promise<void>): Promise<Answers>;
+}
+
+export interface KeptReading extends Reading {
+  keeper: Keeper;
+}

@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import {
+  partitionName,
+  type Commit,
+  type GroupState,
+  type Snapshot,
+  type TopicPartition,
+} from '@/lib/model/snapshot';
+import { offsetSchema } from '@/lib/model/values';
+import { indexByPartition } from './partition-index';
+
+/** What the guards need to know of the place that keeps a group's offsets. */
+export interface KeeperTraits {
+  /** To begin a sentence: "Kafka". */
+  name: string;
+  /** Without that, nothing shows that the consumer has stopped, so no plan can wait for it. */
+  showsMembers: boolean;
+  /** False where a position has a name and no partition number. */
+  hasPartitions: boolean;
+  /** What may be committing although no member shows. */
+  unseenConsumer: string;
+}
+
+export const KAFKA_TRAITS: KeeperTraits = {
+  name: 'Kafka',
+  showsMembers: true,
+  hasPartitions: true,
+  unseenConsumer: 'a consumer that assigns its own partitions',
+};
+
+/** One fresh look at a group. */
+export interface Reading {
+  snapshot: Snapshot;
+  traits: KeeperTraits;
+  /** Undefined when it does not exist. */
+  group: GroupState | undefined;
+  /** Empty when it does not exist. */
+  commits: readonly Commit[];
+  commitOf(partition: TopicPartition): Commit | undefined;
+  /** When the scan had ended, so that no period counted from it is overstated. */
+  at: number;
+}
+
+export function readingOf(snapshot: Snapshot, id: string, at: number, traits = KAFKA_TRAITS): Reading {
+  const group = snapshot.groups.get(id);
+  const all = group?.commits ?? [];
+  const commitOf = indexByPartition(all);
+  // An edited snapshot file may name a partition twice.
+  const commits = all.filter((commit) => commitOf(commit) === commit);
+  return { snapshot, traits, group, at, commits, commitOf };
+}
+
+export function offsetAt(reading: Reading, place: TopicPartition): bigint | null {
+  return reading.commitOf(place)?.offset ?? null;
+}
+
+export function hasMembers({ group }: Reading): boolean {
+  return !!group?.members.length;
+}
+
+/** All of a group's commits at one moment, by the partition's name. */
+export const baselineSchema = z.object({
+  at: z.number(),
+  commits: z.array(z.tuple([z.string(), offsetSchema])),
+  /** What showed that the group was running, if it was. */
+  running: z.enum(['members', 'commits']).nullable(),
+});
+export type Baseline = z.output<typeof baselineSchema>;
+
+export function baselineOf({ at, commits }: Reading, running: Baseline['running'] = null): Baseline {
+  return { at, running, commits: commits.map((commit) => [partitionName(commit), commit.offset]) };
+}
+
+export interface Move {
+  /** As `partitionName` gives it. */
+  name: string;
+  from: bigint | null;
+  to: bigint | null;
+}
+
+export function movesSince(baseline: Baseline, reading: Reading): Move[] {
+  const unseen = new Map(baseline.commits);
+  const moves: Move[] = [];
+  for (const commit of reading.commits) {
+    const name = partitionName(commit);
+    const from = unseen.get(name) ?? null;
+    if (from !== commit.offset) moves.push({ name, from, to: commit.offset });
+    unseen.delete(name);
+  }
+  return [...moves, ...[...unseen].map(([name, from]) => ({ name, from, to: null }))];
+}
+
+/** A topic that is deleted and created again keeps its name, but not its id. */
+export function isRecreated(
+  topicIds: readonly (readonly [string, string])[],
+  snapshot: Snapshot,
+): (topic: string) => boolean {
+  const known = new Map(topicIds);
+  return (topic) => {
+    const [then, now] = [known.get(topic), snapshot.topics.get(topic)?.id];
+    return !!then && !!now && then !== now;
+  };
+}

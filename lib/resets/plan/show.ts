@@ -1,0 +1,103 @@
+import { COMMITS_MOVED, hasFailed, noticesOf, warning } from './checks';
+import { isSent, type Plan } from './plan';
+import { DEFAULT_DEADLINE_MS, defaultSkipBound } from './skip-bound';
+import type { Check, PlanView } from './view';
+import { maybeWritten } from './write';
+
+/** Trying the same plan again cannot get past these. */
+const LASTING = new Set([
+  'approval-outdated',
+  'base-moved',
+  'group-not-found',
+  'group-replaced',
+  'not-a-consumer-group',
+  'nothing-to-do',
+  'other-cluster',
+  'preview-expired',
+  'protected-group',
+  'read-only',
+  'scope-changed',
+  'skip-became-rewind',
+  'skips-too-many',
+  'source-moved',
+  'target-out-of-range',
+  'topic-recreated',
+]);
+
+function canApply(plan: Plan): boolean {
+  const { status, proposal, verdict, overtaken, approval } = plan;
+  if ((status !== 'preview' && status !== 'refused') || overtaken || proposal.remarks.some(hasFailed))
+    return false;
+  if (approval && approval.status !== 'requested' && approval.status !== 'approved') return false;
+  return !verdict.checks.some(
+    (check) =>
+      hasFailed(check) && (LASTING.has(check.code) || (check.code === COMMITS_MOVED && !verdict.canWait)),
+  );
+}
+
+function whenStoppedRule({ verdict }: Plan): string {
+  const targets = verdict.needsApproval
+    ? 'The approved offsets stand, also for earliest and latest.'
+    : 'Earliest and latest are looked up when the plan fires; an offset or a time stands.';
+  return `The group may read on until it stops. ${targets} The plan is refused if anyone else moves the commits, or if that reading changes what it means, as when the group reads past a record that was to be skipped.`;
+}
+
+/** What happened in and after the write. */
+export function writeChecks(plan: Plan): Check[] {
+  if (!('write' in plan) || !plan.write) return [];
+  const { checks, aftermath } = plan.write;
+  if (!('secondLook' in plan) || plan.secondLook.status !== 'overwritten') return [...checks, ...aftermath];
+  return [
+    ...checks.filter(({ code }) => code !== 'overwritten'),
+    ...aftermath,
+    warning('overwritten', 'The reset did not hold', plan.secondLook.message),
+  ];
+}
+
+export function viewOf(plan: Plan): PlanView {
+  const { proposal, verdict, approval, undoneBy, followUp } = plan;
+  const { baseline, topicIds, partner, continues, remarks, risks, ...shown } = proposal;
+  const attempt = 'attempt' in plan ? plan.attempt : null;
+  const write = 'write' in plan ? plan.write : null;
+  const { changes, totals, untouched } = write ?? proposal;
+  const checks = [...verdict.checks, ...writeChecks(plan)];
+  const isUnwritten = plan.status === 'preview' || plan.status === 'refused';
+  const sizes = {
+    previewedTotals: proposal.totals,
+    writeRate: verdict.needsApproval ? null : proposal.writeRate,
+    acknowledgeSkipsAbove: verdict.acknowledgeSkipsAbove,
+  };
+  const agreedBound = attempt?.deadline ? attempt.skipAtMost : null;
+  const bound = isUnwritten ? defaultSkipBound(sizes, DEFAULT_DEADLINE_MS) : agreedBound;
+  return {
+    ...shown,
+    ...verdict,
+    ...sizes,
+    status: plan.status === 'unsettled' ? 'partial' : plan.status,
+    unsettled: plan.status === 'unsettled',
+    changes,
+    totals,
+    untouched,
+    checks,
+    warnings: noticesOf(checks, 'warning'),
+    blockers: noticesOf(checks, 'failed'),
+    approval,
+    canApply: canApply(plan),
+    canWait: isUnwritten && verdict.canWait,
+    whenStoppedRule: whenStoppedRule(plan),
+    skipAtMost: sizes.writeRate === null ? null : bound,
+    requestedAt: attempt?.at ?? null,
+    requestedBy: attempt?.by ?? null,
+    reason: approval ? approval.reason : (attempt?.reason ?? (proposal.request?.reason || null)),
+    note: attempt?.note ?? null,
+    deadline: attempt?.deadline ?? null,
+    writtenAt: isSent(plan) ? plan.write.at : null,
+    readBackAt: write?.readBackAt ?? null,
+    finishedAt: 'finishedAt' in plan ? plan.finishedAt : null,
+    cancelledBy: plan.status === 'cancelled' ? plan.cancelledBy : null,
+    secondLook: 'secondLook' in plan ? plan.secondLook : null,
+    canUndo: isSent(plan) && maybeWritten(plan.write).length > 0,
+    undoneBy,
+    followUp,
+  };
+}

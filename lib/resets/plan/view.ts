@@ -1,0 +1,222 @@
+import { z } from 'zod';
+import { instantSchema, offsetSchema, topicPartitionSchema } from '@/lib/model/values';
+import { planRequestSchema } from './request';
+
+export const PLAN_STATUSES = ['preview', 'waiting', 'applied', 'partial', 'refused', 'cancelled'] as const;
+export type PlanStatus = (typeof PLAN_STATUSES)[number];
+
+/** The warning of a rename that has copied the group, but not deleted the old one. */
+export const OLD_GROUP_REMAINS = 'old-group-remains';
+
+export const noticeSchema = z.object({ code: z.string(), message: z.string() });
+export type Notice = z.output<typeof noticeSchema>;
+
+export const checkSchema = z.object({
+  code: z.string(),
+  status: z.enum(['passed', 'pending', 'warning', 'failed']).describe('`pending` is decided on applying'),
+  title: z.string(),
+  detail: z.string(),
+});
+export type Check = z.output<typeof checkSchema>;
+
+export const changeSchema = topicPartitionSchema.extend({
+  from: offsetSchema.nullable().describe('Null is "no commit"'),
+  to: offsetSchema.nullable().describe('Null removes the commit'),
+  skips: offsetSchema.nullable().describe('Retained offsets that the group will now never read'),
+  replays: offsetSchema.nullable().describe('Retained offsets that it will read again'),
+  reads: offsetSchema.nullable().describe('Offsets waiting after the change'),
+  logStart: offsetSchema.nullable(),
+  end: offsetSchema.nullable(),
+  fromMetadata: z.string(),
+  toMetadata: z.string(),
+  fromTime: instantSchema.nullable().describe('The time of the record at `from`, where it could be read'),
+  toTime: instantSchema.nullable(),
+  basis: z
+    .enum(['earliest', 'latest', 'commit', 'fixed'])
+    .describe('What `to` was derived from, which decides what it does when that moves'),
+  carried: z
+    .boolean()
+    .default(false)
+    .describe(
+      'Where there is no commit, `to` carries one over from a copied or deleted group, and skips nothing',
+    ),
+  requested: offsetSchema.nullable().describe('What was asked for, when that was outside the log'),
+  previewedTo: offsetSchema.nullable().describe('`to` as previewed, when it has followed the log since'),
+  notes: z.array(noticeSchema),
+  result: z
+    .enum(['written', 'not-written', 'unknown'])
+    .nullable()
+    .describe('`unknown` was sent and is not confirmed; null before any write'),
+  readBack: offsetSchema
+    .nullable()
+    .describe('The commit that was last seen after the write, at `readBackAt`'),
+  error: z.string().nullable().describe("The broker's reason for not writing it"),
+});
+export type Change = z.output<typeof changeSchema>;
+
+export const totalsSchema = z.object({
+  partitions: z.int().describe('In the plan'),
+  skips: offsetSchema,
+  replays: offsetSchema,
+  waiting: offsetSchema.nullable().describe("The group's lag afterwards"),
+  groupPartitions: z
+    .int()
+    .describe('The partitions that `waiting` counts: those with a commit and a known lag'),
+});
+export type Totals = z.output<typeof totalsSchema>;
+
+export const untouchedSchema = z.object({
+  count: z.int(),
+  partitions: z.array(topicPartitionSchema).describe("The first of the group's other partitions"),
+});
+
+export const secondLookSchema = z.object({
+  status: z.enum(['due', 'intact', 'consuming', 'overwritten', 'missed']),
+  at: instantSchema,
+  message: z.string(),
+});
+export type SecondLook = z.output<typeof secondLookSchema>;
+
+export const memberSchema = z.object({ id: z.string(), clientId: z.string(), host: z.string() });
+
+export const approvalSchema = z.object({
+  status: z.enum(['requested', 'approved', 'rejected', 'withdrawn', 'expired']),
+  askedBy: z.string(),
+  askedAt: instantSchema,
+  reason: z.string().nullable().describe("The asker's"),
+  approvedBy: z.string().nullable(),
+  approvedAt: instantSchema.nullable(),
+  approvedTotals: totalsSchema.nullable().default(null).describe('The sizes when it was approved'),
+  closedBy: z.string().nullable().describe('Who rejected or withdrew it'),
+  closedAt: instantSchema.nullable(),
+  comment: z.string().nullable().describe("The approver's, or the reason for a rejection"),
+  expiresAt: instantSchema.describe('Until when it can be approved or, once approved, written'),
+});
+export type Approval = z.output<typeof approvalSchema>;
+
+export const PLAN_KINDS = ['reset', 'delete-offsets', 'delete-group', 'undo'] as const;
+
+/** A plan as the API, the command and the pages show it. */
+export const planViewSchema = z.object({
+  id: z.string(),
+  cluster: z.string(),
+  clusterId: z.string().nullable().describe("Kafka's own id: the plan applies to no other cluster"),
+  group: z.string(),
+  projection: z
+    .enum(['journal', 'kafka'])
+    .optional()
+    .describe("Set when it writes a projection's rows. A journal's keys stand as topics of one partition"),
+  kind: z.enum(PLAN_KINDS),
+  status: z.enum(PLAN_STATUSES),
+  unsettled: z
+    .boolean()
+    .describe('A write was sent and is not confirmed. Until it is, the status is `partial`'),
+  summary: z.string().describe('Such as "Reset 3 partitions of orders to earliest"'),
+  request: planRequestSchema.nullable().describe("Null for an undo. A file's text is not kept"),
+  command: z.string().nullable().describe('The same preview on the command line'),
+  changes: z.array(changeSchema).describe('As previewed, or as sent once there is a write'),
+  untouched: untouchedSchema,
+  totals: totalsSchema.describe('Of `changes`'),
+  previewedTotals: totalsSchema.describe('As previewed and asked for. These never change'),
+  checks: z.array(checkSchema),
+  warnings: z.array(noticeSchema).describe('The checks that warn'),
+  blockers: z.array(noticeSchema).describe('The checks that failed'),
+  members: z.array(memberSchema).describe('Who was in the group at `checkedAt`'),
+  needsReason: z.boolean(),
+  needsAcknowledgement: z.string().nullable().describe('What has to be acknowledged, such as a large skip'),
+  needsApproval: z.boolean().describe('A second person has to approve it'),
+  approval: approvalSchema.nullable().describe('Null until somebody asks for one'),
+  canApply: z.boolean().describe('Applying it can still succeed. Otherwise it has to be previewed again'),
+  canWait: z.boolean().describe('Nothing but a running group stands in the way, so it can be armed'),
+  whenStoppedRule: z.string().describe('How an armed plan treats commits that move meanwhile'),
+  writeRate: z
+    .number()
+    .nullable()
+    .describe(
+      'Set if the target moves with the end of the log while armed: the records that arrive in a second',
+    ),
+  skipAtMost: offsetSchema
+    .nullable()
+    .describe(
+      'The most that such a plan may skip when it fires. Before it is armed, the default for 15 minutes',
+    ),
+  acknowledgeSkipsAbove: z.int().nullable().describe('A higher `skipAtMost` has to be acknowledged'),
+  createdAt: instantSchema,
+  createdBy: z.string(),
+  checkedAt: instantSchema.describe('When Kafka was last read for it'),
+  expiresAt: instantSchema.describe('After this it cannot be applied, and a mere preview is forgotten'),
+  requestedAt: instantSchema.nullable().describe('When it was last applied or armed'),
+  requestedBy: z.string().nullable(),
+  reason: z.string().nullable(),
+  note: z.string().nullable().describe("What whoever applied an approved plan added to the asker's reason"),
+  deadline: instantSchema.nullable().describe('Until when an armed plan waits'),
+  writtenAt: instantSchema.nullable().describe('When the write was sent'),
+  readBackAt: instantSchema.nullable(),
+  finishedAt: instantSchema.nullable(),
+  cancelledBy: z.string().nullable(),
+  secondLook: secondLookSchema.nullable().describe('What the commits were shortly after the write'),
+  canUndo: z.boolean(),
+  undoes: z.string().nullable().describe('The plan that this one undoes'),
+  undoneBy: z.string().nullable().describe('Null again once that undo has been undone'),
+  followUp: z.string().nullable().describe('In a rename, the plan that deletes the old group'),
+});
+export type PlanView = z.output<typeof planViewSchema>;
+
+const sourceSchema = z
+  .object({ cluster: z.string(), group: z.string(), rename: z.boolean() })
+  .nullable()
+  .default(null)
+  .describe('The group that it copies from');
+export type PlanSource = z.output<typeof sourceSchema>;
+
+export function sourceOf({ cluster, request }: Pick<PlanView, 'cluster' | 'request'>): PlanSource {
+  const to = request?.to;
+  return to?.mode === 'group'
+    ? { cluster: to.cluster ?? cluster, group: to.group, rename: !!to.rename }
+    : null;
+}
+
+/** One attempt to apply a plan. A plan that was refused and then applied has two. */
+export const auditEntrySchema = planViewSchema
+  .pick({
+    cluster: true,
+    group: true,
+    kind: true,
+    status: true,
+    unsettled: true,
+    summary: true,
+    totals: true,
+    blockers: true,
+    reason: true,
+    checkedAt: true,
+    finishedAt: true,
+    secondLook: true,
+    canUndo: true,
+    undoes: true,
+    undoneBy: true,
+  })
+  .extend({
+    id: z.string(),
+    planId: z.string(),
+    at: instantSchema,
+    user: z.string(),
+    approval: approvalSchema.nullable().default(null),
+    topics: z.array(z.string()),
+    // The defaults are for entries that were stored without these fields.
+    writtenAt: planViewSchema.shape.writtenAt.default(null),
+    note: planViewSchema.shape.note.default(null),
+    warnings: z.array(noticeSchema).default([]).describe('What went wrong in or after the write'),
+    source: sourceSchema,
+  });
+export type AuditEntry = z.output<typeof auditEntrySchema>;
+
+/** A request for approval, with what it is about and what became of the plan. */
+export const approvalEntrySchema = planViewSchema
+  .pick({ cluster: true, group: true, kind: true, status: true, summary: true, totals: true })
+  .extend({
+    planId: z.string(),
+    approval: approvalSchema,
+    appliedBy: z.string().nullable().describe('Who applied or armed it'),
+    source: sourceSchema,
+  });
+export type ApprovalEntry = z.output<typeof approvalEntrySchema>;

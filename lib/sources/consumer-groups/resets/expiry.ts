@@ -1,0 +1,40 @@
+import { Mutex } from 'async-mutex';
+import type { WatchSettings } from '@/lib/config/watch';
+import type { ClusterClient } from '@/lib/kafka/cluster-client';
+import { OFFSETS_TOPIC } from '@/lib/kafka/offsets-topic';
+import { countsFrom } from '@/lib/monitor/clocks/expiry';
+import type { Collector } from '@/lib/monitor/collector';
+import { ConsumerOffsetsReader } from '@/lib/monitor/probes/consumer-offsets-reader';
+import type { Reading } from '@/lib/resets/plan/reading';
+import { orElse } from './examine';
+
+/**
+ * Gives a function that tells when an Empty classic group's commits expire, which a reset does not change, or null
+ * unless that is known exactly. A server knows it from its scans. A command reads it, once for all its plans.
+ */
+export function exactExpiryReader(
+  client: ClusterClient,
+  budget: WatchSettings['budget'],
+  monitor: () => Pick<Collector, 'latest' | 'health'>,
+): (reading: Reading) => Promise<number | null> {
+  const [log, turn] = [new ConsumerOffsetsReader(client, budget), new Mutex()];
+  const loggedEmptySince = async (group: string): Promise<number | null> => {
+    const snapshot = await client.scan({ groups: [], alsoTopics: (topic) => topic === OFFSETS_TOPIC });
+    await log.read([group], snapshot);
+    const times = log.timesOf(group, snapshot);
+    return times?.current ? times.emptySince : null;
+  };
+
+  return async ({ group, snapshot }) => {
+    const retention = snapshot.settings.offsetsRetentionMs;
+    if (retention === null || !group || countsFrom(group) !== 'empty') return null;
+    const { latest, health } = monitor();
+    if (!latest) {
+      const since = await orElse(null, () => turn.runExclusive(() => loggedEmptySince(group.id)));
+      return since === null ? null : since + retention;
+    }
+    const clock = health.status === 'stale' ? undefined : latest.groups.get(group.id)?.clocks?.expiry;
+    const isExact = clock?.status === 'due' && clock.exact && clock.countsFrom === 'empty';
+    return isExact && clock.at !== null ? Date.parse(clock.at) : null;
+  };
+}
