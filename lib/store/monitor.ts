@@ -43,7 +43,7 @@ export class StoreMonitor {
     this.#down = null;
   }
 
-  rebuilt(): void {
+  repaired(): void {
     this.#damage = null;
   }
 

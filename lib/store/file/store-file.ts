@@ -136,12 +136,14 @@ export class StoreFile implements Keeper {
     let pauseMs = PAUSE_MS.rebuilt;
     try {
       if (!damage.certain && (await findDamage(this.database)) === null) {
-        [this.#damage, pauseMs] = [null, 0];
+        // Either the statement was wrong, or someone has put the table back.
+        if (this.obstacle) this.monitor.repaired();
+        [this.#damage, this.obstacle, pauseMs] = [null, null, 0];
         return false;
       }
       await this.#rebuild(damage.cause);
       this.obstacle = 'It was rebuilt less than an hour ago, so check the disk. A restart rebuilds it again';
-      this.monitor.rebuilt();
+      this.monitor.repaired();
       return true;
     } catch (error) {
       pauseMs = isBusy(error) ? PAUSE_MS.inUse : PAUSE_MS.failed;
