@@ -47,8 +47,8 @@ export function RecordDetails({ view, record }: { view: View; record: ShownRecor
       )}
       {groupSkips !== null && groupSkips > 1 && (
         <p className="text-xs text-muted">
-          Moving the group past this record also skips the {counted(groupSkips - 1, 'record')} of this
-          partition above it.
+          Moving the group past this record also skips {counted(groupSkips - 1, 'earlier record')} of this
+          partition, shown above.
         </p>
       )}
       <div className="mt-1 flex flex-wrap gap-2">

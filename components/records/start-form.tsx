@@ -138,7 +138,7 @@ export function StartForm({
           <option value="read_uncommitted">Include</option>
         </Select>
       </Field>
-      <Button type="submit" variant="primary" className="sm:mt-5">
+      <Button type="submit" variant="primary" className="mt-5">
         Show records
       </Button>
     </form>

@@ -258,6 +258,29 @@ describe('a rebuild', () => {
     }
   });
 
+  test('leaves a store that works, wherever bytes are overwritten', async () => {
+    const whole = fs.readFileSync((await withAudit()).file);
+    // Half of them fall in the first pages, which hold the schema.
+    const place = fc.oneof(fc.nat(3 * 4096), fc.nat(whole.length - 64));
+    const faults = fc.sample(fc.tuple(fc.noBias(place), fc.uint8Array({ minLength: 64, maxLength: 64 })), {
+      seed: 3,
+      numRuns: 20,
+    });
+    for (const [position, bytes] of faults) {
+      const [dir, damaged] = [scratchDir(), Buffer.from(whole)];
+      damaged.set(bytes, position);
+      fs.writeFileSync(sqliteFileIn(dir), damaged);
+      const outcome = await open(dir)
+        .then(async ({ store, trouble }) => {
+          await audit(store, 'new');
+          const rows = await audited(store);
+          return rows.includes('new') && (rows.length === 601 || trouble()?.status === 'damaged');
+        })
+        .catch(String);
+      expect.soft(outcome, `at byte ${position}`).toBe(true);
+    }
+  });
+
   test('follows a transaction that met the damage', async () => {
     const { dir, file } = await aStore(async () => undefined);
     const { store } = await open(dir);
