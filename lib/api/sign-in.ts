@@ -1,11 +1,19 @@
 import { z } from 'zod';
 import type { Endpoint } from './endpoint';
+import type { RouteAddress } from './route-handler';
 import { getSession } from './session';
 
 export const SIGN_IN_PAGE = '/sign-in';
 export const TOKENS_PAGE = '/tokens';
 export const OIDC_START = '/sign-in/oidc';
 export const OIDC_CALLBACK = '/sign-in/oidc/callback';
+
+/** next.config.js sends `/sign-in?token=…` here, since a page and a route handler cannot share a path. */
+export const signInByLink = { method: 'GET', path: '/sign-in/link' } as const satisfies RouteAddress;
+export const beginOidc = { method: 'GET', path: OIDC_START } as const satisfies RouteAddress;
+export const finishOidc = { method: 'GET', path: OIDC_CALLBACK } as const satisfies RouteAddress;
+/** For browsers, so the OpenAPI document leaves them out. */
+export const SIGN_IN_REDIRECTS = [signInByLink, beginOidc, finishOidc];
 
 /** Why a browser was sent back to the sign-in page. The address carries the code, never the words. */
 export const SIGN_IN_PROBLEMS = {

@@ -1,20 +1,21 @@
-import type { HttpBindings } from '@hono/node-server';
-import type { Context } from 'hono';
-import { getCookie, setCookie } from 'hono/cookie';
+import { parseCookie, stringifySetCookie } from 'cookie';
 import type { Caller } from '@/lib/auth/gate';
 import type { Config } from '@/lib/config/config';
-
-export type HttpContext = Context<{ Bindings: HttpBindings }>;
+import type { HttpContext } from './route';
 
 const SESSION_COOKIE = 'offsetscope-session';
 
-/** Under https the `__Host-` prefix keeps a neighbouring subdomain from setting our cookies. */
-function prefixOf({ server }: Config): 'host' | undefined {
-  return server.publicUrl?.startsWith('https:') ? 'host' : undefined;
+function isHttps({ server }: Config): boolean {
+  return server.publicUrl?.startsWith('https:') ?? false;
 }
 
-export function readCookie(http: HttpContext, config: Config, name: string): string | undefined {
-  return getCookie(http, name, prefixOf(config));
+/** Under https the `__Host-` prefix keeps a neighbouring subdomain from setting our cookies. */
+function fullName(config: Config, name: string): string {
+  return isHttps(config) ? `__Host-${name}` : name;
+}
+
+export function readCookie({ request }: HttpContext, config: Config, name: string): string | undefined {
+  return parseCookie(request.headers.get('cookie') ?? '')[fullName(config, name)];
 }
 
 /** A lifetime of 0 removes it. */
@@ -25,9 +26,17 @@ export function writeCookie(
   value: string,
   lifetimeMs: number,
 ): void {
-  const maxAge = Math.ceil(lifetimeMs / 1000);
-  setCookie(http, name, value, { httpOnly: true, sameSite: 'Lax', maxAge, prefix: prefixOf(config) });
-  http.header('cache-control', 'no-store');
+  http.cookiesToSet.push(
+    stringifySetCookie({
+      name: fullName(config, name),
+      value,
+      maxAge: Math.ceil(lifetimeMs / 1000),
+      path: '/',
+      httpOnly: true,
+      secure: isHttps(config),
+      sameSite: 'lax',
+    }),
+  );
 }
 
 /** Null signs the browser out. */
@@ -43,8 +52,8 @@ export function writeSessionCookie(http: HttpContext, config: Config, secret: st
 
 export function callerOf(http: HttpContext, config: Config): Caller {
   return {
-    peer: http.env.incoming.socket.remoteAddress ?? '',
-    header: (name) => http.req.header(name),
+    peer: http.peer,
+    header: (name) => http.request.headers.get(name) ?? undefined,
     cookie: readCookie(http, config, SESSION_COOKIE),
   };
 }

@@ -1,4 +1,3 @@
-import type { Context } from 'hono';
 import type { z } from 'zod';
 import { CLUSTER_PATH, type Endpoint } from '@/lib/api/endpoint';
 import type { Session } from '@/lib/api/session';
@@ -6,15 +5,13 @@ import type { Gate } from '@/lib/auth/gate';
 import { narrowRuntime } from '@/lib/auth/narrow';
 import { Failure } from '@/lib/errors';
 import { clusterNamed, type Runtime } from '@/lib/runtime/runtime';
-import { toJson } from '@/lib/text/escapes';
 import { describeIssues, FIRST_ISSUE } from '@/lib/text/issues';
 import { actionOf, authorise, authoriseGroups, authorisePlan } from './authorise';
-import { callerOf, type HttpContext } from './cookies';
+import { callerOf } from './cookies';
 import { readQuery } from './query';
 import { readBody } from './request-guards';
-import { noteForLog } from './request-log';
-import { sendJson } from './responses';
-import type { Route } from './route';
+import { jsonResponse } from './responses';
+import type { HttpContext, Route } from './route';
 
 /** Anyone can send these, so they must cost little. */
 const PUBLIC_BODY_BYTES = 1024 * 1024;
@@ -28,15 +25,15 @@ export function dispatch(
   const isOfPlan = endpoint.path.startsWith(`${CLUSTER_PATH}/plans/{id}`);
   return async (http) => {
     const session = await identify(whole, gate, http, endpoint);
-    noteForLog(http.env.incoming, { user: session.user ?? undefined });
+    http.logNotes.user = session.user ?? undefined;
     authorise(session, endpoint);
     // A cluster that the caller may not read is answered as one that does not exist.
     const runtime = endpoint.access === 'public' ? whole : narrowRuntime(whole, session);
-    const params: Record<string, string> = http.req.param();
+    const { params } = http;
     const cluster = params.cluster === undefined ? undefined : clusterNamed(runtime, params.cluster);
     if (cluster) authorise(session, endpoint, cluster.name);
     const input = {
-      query: endpoint.query && validate(endpoint.query, readQuery(http.req.url, endpoint.query)),
+      query: endpoint.query && validate(endpoint.query, readQuery(http.request.url, endpoint.query)),
       body: endpoint.body && validate(endpoint.body, await bodyOf(http, endpoint)),
     };
     if (cluster) authoriseGroups(session, endpoint, cluster.name, input);
@@ -44,7 +41,7 @@ export function dispatch(
       await authorisePlan({ runtime, cluster, session }, actionOf(endpoint), params.id ?? '');
     const user = session.user ?? 'anonymous';
     const answer = await handle({ runtime, gate, http, session, user, params, cluster, ...input });
-    return answer instanceof Response ? answer : sendJson(http, Buffer.from(toJson(answer)));
+    return answer instanceof Response ? answer : jsonResponse(answer);
   };
 }
 
@@ -69,8 +66,8 @@ function validate(schema: z.ZodType, input: unknown): unknown {
   throw new Failure('bad-input', 'bad-request', describeIssues(parsed.error));
 }
 
-async function bodyOf({ req }: Context, { access }: Endpoint): Promise<unknown> {
-  const text = await readBody(req.raw, access === 'public' ? PUBLIC_BODY_BYTES : undefined);
+async function bodyOf({ request }: HttpContext, { access }: Endpoint): Promise<unknown> {
+  const text = await readBody(request, access === 'public' ? PUBLIC_BODY_BYTES : undefined);
   try {
     return JSON.parse(text || '{}');
   } catch {

@@ -1,44 +1,39 @@
+import type { IncomingMessage } from 'node:http';
 import { isIP } from 'node:net';
-import type { MiddlewareHandler } from 'hono';
 import type { ServerConfig } from '@/lib/config/config';
 import { Failure } from '@/lib/errors';
 import { LIMITS, megabytes } from '@/lib/limits';
 
 /** Against DNS rebinding, which needs a name: a request to a bare address cannot come from it. */
-export function checkHost({ host, publicUrl, allowedHosts }: ServerConfig): MiddlewareHandler {
-  const allowed = new Set([
-    'localhost',
-    host,
-    ...allowedHosts,
-    ...(publicUrl ? [new URL(publicUrl).hostname] : []),
-  ]);
-  return (context, next) => {
-    const name = (context.req.header('host') ?? '').toLowerCase().replace(/:\d+$/, '');
-    if (allowed.has(name) || isIP(name.replace(/^\[(.*)\]$/, '$1'))) return next();
-    const hint = 'If that is its name, add it with --allowed-host or server.allowedHosts.';
-    throw new Failure('forbidden', 'host-not-allowed', `This server does not answer to ${name}. ${hint}`);
-  };
+export function checkHost(
+  { host, publicUrl, allowedHosts }: ServerConfig,
+  { headers }: IncomingMessage,
+): void {
+  const allowed = ['localhost', host, ...allowedHosts, ...(publicUrl ? [new URL(publicUrl).hostname] : [])];
+  const name = (headers.host ?? '').toLowerCase().replace(/:\d+$/, '');
+  if (allowed.includes(name) || isIP(name.replace(/^\[(.*)\]$/, '$1'))) return;
+  const hint = 'If that is its name, add it with --allowed-host or server.allowedHosts.';
+  throw new Failure('forbidden', 'host-not-allowed', `This server does not answer to ${name}. ${hint}`);
 }
 
 /** Against cross-site requests. A script sends no Origin, and no form on another site can send JSON. */
-export function checkWrites({ publicUrl }: ServerConfig): MiddlewareHandler {
-  const publicOrigin = publicUrl && new URL(publicUrl).origin;
-  return ({ req }, next) => {
-    if (req.method === 'GET' || req.method === 'HEAD') return next();
-    const origin = req.header('origin');
-    const ownOrigins = [publicOrigin, `http://${req.header('host')}`, `https://${req.header('host')}`];
-    if (origin !== undefined && !ownOrigins.includes(origin)) {
-      throw new Failure('forbidden', 'foreign-origin', 'Writes from another site are refused.');
-    }
-    if (!/^application\/json\s*(;|$)/i.test(req.header('content-type') ?? '')) {
-      throw new Failure(
-        'forbidden',
-        'json-required',
-        'A write needs the header Content-Type: application/json.',
-      );
-    }
-    return next();
-  };
+export function checkWrite({ publicUrl }: ServerConfig, { method, headers }: IncomingMessage): void {
+  if (method === 'GET' || method === 'HEAD') return;
+  const ownOrigins = [
+    publicUrl && new URL(publicUrl).origin,
+    `http://${headers.host}`,
+    `https://${headers.host}`,
+  ];
+  if (headers.origin !== undefined && !ownOrigins.includes(headers.origin)) {
+    throw new Failure('forbidden', 'foreign-origin', 'Writes from another site are refused.');
+  }
+  if (!/^application\/json\s*(;|$)/i.test(headers['content-type'] ?? '')) {
+    throw new Failure(
+      'forbidden',
+      'json-required',
+      'A write needs the header Content-Type: application/json.',
+    );
+  }
 }
 
 function assertWithinLimit(bytes: number, limit: number = LIMITS.requestBytes): void {
@@ -47,19 +42,24 @@ function assertWithinLimit(bytes: number, limit: number = LIMITS.requestBytes): 
 }
 
 /** Refuses a body that announces itself as too large before any of it is read. */
-export const limitBody: MiddlewareHandler = ({ req }, next) => {
-  assertWithinLimit(Number(req.header('content-length') ?? 0));
-  return next();
-};
+export function checkAnnouncedSize({ headers }: IncomingMessage): void {
+  assertWithinLimit(Number(headers['content-length'] ?? 0));
+}
 
-/** Counts as it reads, for a body sent in chunks. Hono's own limit needs its Request to be the global one. */
+/** Counts as it reads, for a body sent in chunks. */
 export async function readBody({ body }: Request, limit?: number): Promise<string> {
+  if (!body) return '';
+  const chunks: Uint8Array[] = [];
   let bytes = 0;
-  const counting = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, next) {
+  try {
+    for await (const chunk of body.values({ preventCancel: true })) {
       assertWithinLimit((bytes += chunk.length), limit);
-      next.enqueue(chunk);
-    },
-  });
-  return new Response(body?.pipeThrough(counting)).text();
+      chunks.push(chunk);
+    }
+  } catch (error) {
+    // The rest is read and dropped, or the connection would never come to its next request.
+    body.pipeTo(new WritableStream()).catch(() => undefined);
+    throw error;
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
 }

@@ -1,20 +1,14 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Level, Logger } from 'pino';
 
-interface Notes {
+/** Filled in while a request is answered. */
+export interface LogNotes {
   user?: string;
   /** The `error.code` of the answer. */
   code?: string;
 }
 
 const LONGEST_PATH = 300;
-
-const notes = new WeakMap<IncomingMessage, Notes>();
-
-/** Adds to the entry that is logged when the request ends. */
-export function noteForLog(request: IncomingMessage, more: Notes): void {
-  notes.set(request, { ...notes.get(request), ...more });
-}
 
 function levelOf(method: string | undefined, path: string, status: number): Level {
   // A probe is told 503 every few seconds until the first scan.
@@ -24,7 +18,8 @@ function levelOf(method: string | undefined, path: string, status: number): Leve
 }
 
 /** One entry when the answer ends. Never the query, a header or the body: tokens and records travel in those. */
-export function logRequest(log: Logger, request: IncomingMessage, response: ServerResponse): void {
+export function logRequest(log: Logger, request: IncomingMessage, response: ServerResponse): LogNotes {
+  const notes: LogNotes = {};
   const startedAt = performance.now();
   const { method, url = '', socket } = request;
   const path = url.replace(/[?#].*/, '').slice(0, LONGEST_PATH);
@@ -32,7 +27,8 @@ export function logRequest(log: Logger, request: IncomingMessage, response: Serv
   response.once('close', () => {
     const ms = Math.round(performance.now() - startedAt);
     const outcome = response.writableEnded ? { status: response.statusCode } : { abandoned: true };
-    const entry = { method, path, ...outcome, ms, peer, ...notes.get(request) };
+    const entry = { method, path, ...outcome, ms, peer, ...notes };
     log[levelOf(method, path, response.statusCode)](entry, 'request');
   });
+  return notes;
 }

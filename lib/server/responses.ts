@@ -1,7 +1,8 @@
-import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
-import type { Failure, FailureKind } from '@/lib/errors';
+import type { ServerResponse } from 'node:http';
+import type { Logger } from 'pino';
+import { TooManyAttempts } from '@/lib/auth/attempts';
+import { Failure, type FailureKind } from '@/lib/errors';
 import { toJson } from '@/lib/text/escapes';
-import type { HttpContext } from './cookies';
 
 const STATUS: Record<FailureKind, number> = {
   'bad-input': 400,
@@ -15,19 +16,37 @@ const STATUS: Record<FailureKind, number> = {
 
 const JSON_HEADERS = { 'content-type': 'application/json; charset=utf-8', 'cache-control': 'no-store' };
 
-export function jsonResponse(value: unknown, status = 200): Response {
-  return new Response(toJson(value), { status, headers: JSON_HEADERS });
+export function jsonResponse(value: unknown, status = 200, headers: Record<string, string> = {}): Response {
+  return new Response(toJson(value), { status, headers: { ...JSON_HEADERS, ...headers } });
 }
 
-/** A GET is answered straight on the socket, since a `Response` and its stream cost more than most handlers. */
-export function sendJson({ env: { incoming, outgoing } }: HttpContext, body: Buffer): Response {
-  if (incoming.method !== 'GET') return new Response(new Uint8Array(body), { headers: JSON_HEADERS });
-  outgoing.writeHead(200, { ...JSON_HEADERS, 'content-length': body.length }).end(body);
-  return RESPONSE_ALREADY_SENT;
+export function redirectResponse(location: string): Response {
+  return new Response(null, { status: 302, headers: { location, 'cache-control': 'no-store' } });
 }
 
-export function failureResponse({ kind, code, message }: Failure): Response {
-  return jsonResponse({ error: { code, message } }, STATUS[kind]);
+interface FailureAnswer {
+  status: number;
+  body: { error: { code: string; message: string } };
+  headers?: Record<string, string>;
+}
+
+/** What the client is told of an error. One that was not expected goes to the log instead. */
+export function failureOf(error: unknown, log: Logger, url: string): FailureAnswer {
+  if (!(error instanceof Failure)) {
+    log.error({ err: error, path: URL.parse(url, 'http://server')?.pathname }, 'request failed');
+    const message = "That failed. The server's log says why.";
+    return { status: 500, body: { error: { code: 'internal', message } } };
+  }
+  const body = { error: { code: error.code, message: error.message } };
+  return error instanceof TooManyAttempts
+    ? { status: 429, body, headers: { 'retry-after': String(error.waitSeconds) } }
+    : { status: STATUS[error.kind], body };
+}
+
+/** For a request that no route handler has answered. */
+export function sendFailure(response: ServerResponse, { status, body, headers }: FailureAnswer): void {
+  if (response.headersSent) response.destroy();
+  else response.writeHead(status, { ...JSON_HEADERS, ...headers }).end(toJson(body));
 }
 
 /** The file's name may hold a group's id, so all but plain characters are replaced. */

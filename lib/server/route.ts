@@ -4,7 +4,18 @@ import type { Session } from '@/lib/api/session';
 import type { Gate } from '@/lib/auth/gate';
 import type { Cluster } from '@/lib/runtime/cluster';
 import type { Runtime } from '@/lib/runtime/runtime';
-import type { HttpContext } from './cookies';
+import type { LogNotes } from './request-log';
+
+export interface HttpContext {
+  request: Request;
+  /** Of the path, decoded. */
+  params: Record<string, string>;
+  /** The socket's address. */
+  peer: string;
+  logNotes: LogNotes;
+  /** Go out with the answer, whichever it is. */
+  cookiesToSet: string[];
+}
 
 /** What a handler is given, once the request has been authorised and validated. */
 export interface Call<E extends Endpoint> {

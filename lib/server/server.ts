@@ -2,16 +2,15 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { getRequestListener } from '@hono/node-server';
+import { provideService } from '@/lib/api/route-handler';
 import { Failure, messageOf } from '@/lib/errors';
 import { LIMITS } from '@/lib/limits';
 import { startBackgroundWork } from '@/lib/runtime/background';
 import type { Runtime } from '@/lib/runtime/runtime';
-import { createApp } from './app';
 import { keepHeapSmall } from './heap';
-import { pageHandler } from './pages';
-import { logRequest } from './request-log';
-import { securityHeaders } from './security-headers';
+import { requestListener } from './listener';
+import { nextApp } from './next';
+import { createService } from './service';
 
 /** Long enough for a reset under way to finish and record its result, and within Kubernetes' 30 s. */
 const GRACE_MS = 20_000;
@@ -32,22 +31,15 @@ async function drained(underWay: ReadonlySet<Promise<unknown>>): Promise<void> {
 export async function startServer(runtime: Runtime, { dev }: { dev: boolean }): Promise<RunningServer> {
   keepHeapSmall();
   const { host, port, publicUrl } = runtime.config.server;
-  // Next needs Node's own Request and Response.
-  const listener = getRequestListener(createApp(runtime, pageHandler(dev)).fetch, {
-    overrideGlobalObjects: false,
-  });
-  const headers = securityHeaders(publicUrl);
+  const listener = requestListener(runtime.config.server, runtime.log, nextApp(dev));
+  provideService(createService(runtime));
   // Connections do not say what is under way: a handler outlives its client, and browsers open spare ones.
   const underWay = new Set<Promise<unknown>>();
   const server = createServer(
     // A cursor over thousands of partitions travels in the URL.
     { maxHeaderSize: 2 * LIMITS.cursorLength, keepAliveTimeout: KEEP_ALIVE_MS },
     (request, response) => {
-      logRequest(runtime.log, request, response);
-      const sent = new Promise((resolve) => response.once('close', resolve));
-      const handled = Promise.all([listener(request, response.setHeaders(headers)), sent]).finally(() =>
-        underWay.delete(handled),
-      );
+      const handled = listener(request, response).finally(() => underWay.delete(handled));
       underWay.add(handled);
     },
   );

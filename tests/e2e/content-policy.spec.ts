@@ -44,7 +44,7 @@ test('built files are sent compressed or plain, to be kept, and no others', asyn
     expect(await answer.text()).toBe(built);
     expect(answer.headers()['content-encoding'] ?? 'identity').toBe(encoding);
     expect(answer.headers()).toMatchObject({
-      'content-type': 'text/javascript; charset=utf-8',
+      'content-type': expect.stringContaining('/javascript'),
       'cache-control': 'public, max-age=31536000, immutable',
       'x-content-type-options': 'nosniff',
     });

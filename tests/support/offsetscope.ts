@@ -7,7 +7,7 @@ import { callApi, type ApiRequest } from '../../lib/api/call';
 import type { Endpoint } from '../../lib/api/endpoint';
 import { eventually } from './kafka';
 
-/** The built command, as users run it. `npm test` builds it; on its own, `npm run build:cli` does. */
+/** The built command, as users run it. `npm test` builds it; on its own, `npm run build` does. */
 export const BIN = join(import.meta.dirname, '../../bin/offsetscope.js');
 
 const scratchRoot = mkdtempSync(join(tmpdir(), 'offsetscope-test-'));

@@ -20,12 +20,12 @@ export const signInRoutes = [
       await gate.checkPassword(caller, body.name, body.password),
     );
     writeSessionCookie(http, config, secret);
-    return http.json(session);
+    return session;
   }),
 
   route(signOut, async ({ runtime: { config }, gate, http, session }) => {
     await gate.signOut(callerOf(http, config), session);
     writeSessionCookie(http, config, null);
-    return http.json(gate.visitor);
+    return gate.visitor;
   }),
 ];

@@ -8,14 +8,12 @@ import { applyPlan, createPlan, getPlan } from '@/lib/api/plans';
 import { saveProfile } from '@/lib/api/profiles';
 import { listRecords } from '@/lib/api/records';
 import { getTopic } from '@/lib/api/topics';
-import { resolveConfig } from '@/lib/config/config';
 import type { PlanRequestInput } from '@/lib/resets/plan/request';
-import { openRuntime } from '@/lib/runtime/runtime';
-import { createApp } from '@/lib/server/app';
 import { bearer, configuredToken } from '@/tests/support/auth';
 import { eventually, KafkaFixture, uniqueName } from '@/tests/support/kafka';
 import { configFile, startServer, type TestServer } from '@/tests/support/offsetscope';
 import { seedGroup, seedTopic } from '@/tests/support/resets';
+import { routeHandlers } from '@/tests/support/route-files';
 import { RULES, type Rule, type Target } from './rules';
 
 const kafka = new KafkaFixture(inject('bootstrap'));
@@ -188,12 +186,8 @@ async function send(name: string, route: string, rule: Rule, target: Target) {
 }
 
 test('every route answers each caller as its rule says, and names nothing beyond their scope', async () => {
-  const runtime = await openRuntime(resolveConfig({}, 'test'), { store: 'memory' });
-  const routes = createApp(runtime, async () => undefined).routes.map(
-    ({ method, path }) => `${method} ${path}`,
-  );
-  await runtime.close();
-  expect([...new Set(routes)].sort()).toEqual(Object.keys(RULES).sort());
+  const routes = (await routeHandlers()).map(({ name }) => name.replace(/\{(\w+)\}/g, ':$1'));
+  expect([...routes, 'ALL /*'].sort()).toEqual(Object.keys(RULES).sort());
 
   const faults: string[] = [];
   for (const [route, rules] of Object.entries(RULES)) {

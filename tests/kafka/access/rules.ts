@@ -35,7 +35,7 @@ export const RULES: Record<string, Rule | Rule[]> = {
   'GET /api/v1/sign-in': { needs: 'nothing' },
   'POST /api/v1/sign-in': { needs: 'nothing', then: 400 },
   'POST /api/v1/sign-out': { needs: 'nothing' },
-  'GET /sign-in': { needs: 'nothing', query: () => ({ token: 'wrong' }), then: 302 },
+  'GET /sign-in/link': { needs: 'nothing', query: () => ({ token: 'wrong' }), then: 302 },
   'GET /sign-in/oidc': { needs: 'nothing', then: 404 },
   'GET /sign-in/oidc/callback': { needs: 'nothing', then: 404 },
   // Pages hold no data until they call the API. Anything else is this.

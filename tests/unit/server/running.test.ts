@@ -7,6 +7,9 @@ import { configFile, logEntries, runCli, scratchFile, startServer } from '@/test
 
 const JSON_TYPE = { 'content-type': 'application/json' };
 
+/** A request is logged when its answer ends, which is later than its headers. */
+const ask = async (url: string, init?: RequestInit) => (await fetch(url, init)).text();
+
 async function serve(args: string[], env: Record<string, string> = {}) {
   const server = await startServer(args, { env, waitForScan: false });
   onTestFinished(async () => void (await server.stop()));
@@ -22,12 +25,12 @@ describe('the log', () => {
       'GROUP TOPIC PARTITION CURRENT-OFFSET LOG-END-OFFSET LAG CONSUMER-ID HOST CLIENT-ID',
       'private-group orders 0 5 9 4 - - -',
     ].join('\n');
-    await fetch(link, { redirect: 'manual' });
-    await fetch(`${url}/api/v1/clusters`, { headers });
-    await fetch(`${url}/api/v1/clusters?q=private-query`, {
+    await ask(link, { redirect: 'manual' });
+    await ask(`${url}/api/v1/clusters`, { headers });
+    await ask(`${url}/api/v1/clusters?q=private-query`, {
       headers: { authorization: 'Bearer private-guess' },
     });
-    await fetch(`${url}/api/v1/explain`, { method: 'POST', headers, body: JSON.stringify({ text }) });
+    await ask(`${url}/api/v1/explain`, { method: 'POST', headers, body: JSON.stringify({ text }) });
     await stop();
 
     const entries = logEntries(log());
@@ -48,8 +51,8 @@ describe('the log', () => {
     ['the flag', 'debug', ['--log-level', 'error'], { OFFSETSCOPE_LOG_LEVEL: 'warn' }, []],
   ])('takes its level from %s', async (_, logLevel, flags, env, severities) => {
     const { url, log, stop } = await serve(['--config', configFile({ logLevel }), ...flags], env);
-    await fetch(`${url}/healthz`);
-    await fetch(`${url}/api/v1/nothing`);
+    await ask(`${url}/healthz`);
+    await ask(`${url}/api/v1/nothing`);
     await stop();
     expect(logEntries(log()).map(({ severity }) => severity)).toEqual(severities);
   });
@@ -80,7 +83,7 @@ describe('the log', () => {
 
   test('is text on request, with the address on stderr', async () => {
     const { url, log, stop } = await serve(['--log-format', 'text']);
-    await fetch(`${url}/api/v1/nothing`);
+    await ask(`${url}/api/v1/nothing`);
     await stop();
     expect(log().split('\n').slice(0, 2)).toEqual([
       `offsetscope is at ${url}`,
@@ -114,7 +117,7 @@ test('a connection that has sent nothing, as browsers keep, does not hold up a s
   const { url, log, stop } = await serve([]);
   const spare = connect(Number(new URL(url).port), '127.0.0.1').on('error', () => undefined);
   await once(spare, 'connect');
-  await fetch(`${url}/healthz`);
+  await ask(`${url}/healthz`);
   expect(await stop()).toBe(0);
   expect(logEntries(log()).at(-1).msg).toBe('stopped');
 });

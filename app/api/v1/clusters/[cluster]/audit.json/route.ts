@@ -1,0 +1,4 @@
+import { downloadAuditJson } from '@/lib/api/plans';
+import { handlerFor } from '@/lib/api/route-handler';
+
+export const GET = handlerFor(downloadAuditJson);

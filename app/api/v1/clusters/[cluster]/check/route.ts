@@ -1,0 +1,4 @@
+import { checkGroup } from '@/lib/api/readings';
+import { handlerFor } from '@/lib/api/route-handler';
+
+export const GET = handlerFor(checkGroup);

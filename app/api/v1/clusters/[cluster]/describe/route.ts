@@ -1,0 +1,4 @@
+import { describeGroups } from '@/lib/api/readings';
+import { handlerFor } from '@/lib/api/route-handler';
+
+export const GET = handlerFor(describeGroups);

@@ -1,0 +1,4 @@
+import { withdrawPlan } from '@/lib/api/approvals';
+import { handlerFor } from '@/lib/api/route-handler';
+
+export const POST = handlerFor(withdrawPlan);

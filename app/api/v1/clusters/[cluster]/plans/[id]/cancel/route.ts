@@ -1,0 +1,4 @@
+import { cancelPlan } from '@/lib/api/plans';
+import { handlerFor } from '@/lib/api/route-handler';
+
+export const POST = handlerFor(cancelPlan);

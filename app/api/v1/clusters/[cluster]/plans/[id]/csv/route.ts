@@ -1,0 +1,4 @@
+import { downloadPlan } from '@/lib/api/plans';
+import { handlerFor } from '@/lib/api/route-handler';
+
+export const GET = handlerFor(downloadPlan);

@@ -1,0 +1,4 @@
+import { downloadSkipped } from '@/lib/api/records';
+import { handlerFor } from '@/lib/api/route-handler';
+
+export const GET = handlerFor(downloadSkipped);

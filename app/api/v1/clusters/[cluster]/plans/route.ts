@@ -1,0 +1,4 @@
+import { createPlan } from '@/lib/api/plans';
+import { handlerFor } from '@/lib/api/route-handler';
+
+export const POST = handlerFor(createPlan);

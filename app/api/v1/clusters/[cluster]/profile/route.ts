@@ -1,0 +1,5 @@
+import { getProfile, saveProfile } from '@/lib/api/profiles';
+import { handlerFor } from '@/lib/api/route-handler';
+
+export const GET = handlerFor(getProfile);
+export const PUT = handlerFor(saveProfile);

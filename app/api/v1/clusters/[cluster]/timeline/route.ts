@@ -1,0 +1,4 @@
+import { handlerFor } from '@/lib/api/route-handler';
+import { getTimeline } from '@/lib/api/timeline';
+
+export const GET = handlerFor(getTimeline);

@@ -1,0 +1,4 @@
+import { handlerFor } from '@/lib/api/route-handler';
+import { beginOidc } from '@/lib/api/sign-in';
+
+export const GET = handlerFor(beginOidc);
