@@ -5,6 +5,7 @@ import { approvalEntrySchema, sourceOf, type PlanView } from '../plan/view';
 import { toJson } from '@/lib/text/escapes';
 import { isoTime } from '@/lib/text/time';
 import { newestFirst, type Paging } from './paging';
+import { decodeRows } from '@/lib/store/rows';
 import type { Store } from '@/lib/store/store';
 
 export type ApprovalTables = {
@@ -59,17 +60,19 @@ export function listApprovals(
     .$if(onlyOpen, (query) => query.where('open_until', '>', isoTime(now)))
     .orderBy('asked_at', 'desc')
     .orderBy('plan_id', 'desc');
-  return newestFirst<StoredApproval>(paging, {
-    shown: (entry) => (isVisible(entry) ? entry : null),
-    placeOf: ({ approval, planId }) => [approval.askedAt, planId],
+  const decode = ({ entry }: { entry: string }): StoredApproval =>
+    asOf(storedSchema.parse(JSON.parse(entry)), now);
+  return newestFirst<{ asked_at: string; plan_id: string; entry: string }, StoredApproval>(paging, {
+    shown: (row) =>
+      decodeRows(store, 'plan_approvals', [row], decode).find((entry) => isVisible(entry)) ?? null,
+    placeOf: ({ asked_at, plan_id }) => [asked_at, plan_id],
     async read(after, limit) {
       const rest = after
         ? ordered.where(({ eb, refTuple, tuple }) =>
             eb(refTuple('asked_at', 'plan_id'), '<', tuple(...after)),
           )
         : ordered;
-      const rows = await rest.limit(limit).execute();
-      return rows.map(({ entry }) => asOf(storedSchema.parse(JSON.parse(entry)), now));
+      return rest.select(['asked_at', 'plan_id']).limit(limit).execute();
     },
   });
 }

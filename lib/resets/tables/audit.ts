@@ -7,6 +7,7 @@ import { printable, toJson } from '@/lib/text/escapes';
 import { isoTime } from '@/lib/text/time';
 import { clusterKeyOf, groupKeyOf, type GroupPlace } from './keys';
 import { newestFirst, type Paging } from './paging';
+import { decodeRow, decodeRows } from '@/lib/store/rows';
 import type { Store } from '@/lib/store/store';
 
 type Tables = {
@@ -86,7 +87,7 @@ export async function writesTo(
     .where('finished_at', '<=', isoTime(period.to))
     .orderBy('finished_at')
     .execute();
-  return rows.map(toEntry);
+  return decodeRows(store, 'plan_attempts', rows, toEntry);
 }
 
 /** The plans that have written to a group since a time, or may have. Oldest first. */
@@ -100,7 +101,7 @@ export async function writesSince(store: Store, place: GroupPlace, since: number
     .orderBy('attempted_at')
     .execute();
   return rows
-    .map(toEntry)
+    .map((row) => decodeRow(store, 'plan_attempts', () => toEntry(row)))
     .filter(
       ({ finishedAt, writtenAt, checkedAt }) => Date.parse(finishedAt ?? writtenAt ?? checkedAt) >= since,
     );
@@ -140,14 +141,15 @@ export async function listAttempts(
   if (since) query = query.where('attempted_at', '>=', since);
   if (until) query = query.where('attempted_at', '<', until);
   const ordered = query.orderBy('attempted_at', 'desc').orderBy('id', 'desc');
-  return newestFirst<AuditEntry>(paging, {
-    shown,
-    placeOf: ({ at, id }) => [at, id],
+  return newestFirst<{ attempted_at: string; id: string; entry: string }, AuditEntry>(paging, {
+    shown: (row) =>
+      decodeRows(store, 'plan_attempts', [row], toEntry).map((entry) => shown(entry))[0] ?? null,
+    placeOf: ({ attempted_at, id }) => [attempted_at, id],
     async read(after, limit) {
       const rest = after
         ? ordered.where(({ eb, refTuple, tuple }) => eb(refTuple('attempted_at', 'id'), '<', tuple(...after)))
         : ordered;
-      return (await rest.limit(limit).execute()).map(toEntry);
+      return rest.select(['attempted_at', 'id']).limit(limit).execute();
     },
   });
 }

@@ -7,12 +7,12 @@ export interface Paging {
 
 type Place = [at: string, id: string];
 
-interface Listing<Entry> {
-  /** The entries that follow a place, newest first. */
-  read(after: Place | null, limit: number): Promise<Entry[]>;
-  placeOf(entry: Entry): Place;
+interface Listing<Row, Entry> {
+  /** The rows that follow a place, newest first. */
+  read(after: Place | null, limit: number): Promise<Row[]>;
+  placeOf(row: Row): Place;
   /** Null hides it. */
-  shown(entry: Entry): Entry | null;
+  shown(row: Row): Entry | null;
 }
 
 const ROWS_WHILE_SEARCHING = 500;
@@ -24,19 +24,25 @@ function parseCursor(cursor: string): Place {
 }
 
 /** Reads on past hidden entries, so that a page is full and its cursor tells nothing of them. */
-export async function newestFirst<Entry>(
+export async function newestFirst<Row, Entry>(
   { limit, cursor }: Paging,
-  { read, placeOf, shown }: Listing<Entry>,
+  { read, placeOf, shown }: Listing<Row, Entry>,
 ): Promise<{ entries: Entry[]; next: string | null }> {
-  const visible: Entry[] = [];
+  const visible: { row: Row; entry: Entry }[] = [];
   let after = cursor ? parseCursor(cursor) : null;
   for (let size = limit + 1; visible.length <= limit; size = Math.max(size, ROWS_WHILE_SEARCHING)) {
     const batch = await read(after, size);
-    visible.push(...batch.flatMap((entry) => shown(entry) ?? []));
+    for (const row of batch) {
+      const entry = shown(row);
+      if (entry !== null) visible.push({ row, entry });
+    }
     const last = batch[size - 1];
     if (!last) break;
     after = placeOf(last);
   }
   const last = visible.length > limit ? visible[limit - 1] : undefined;
-  return { entries: visible.slice(0, limit), next: last ? placeOf(last).join('_') : null };
+  return {
+    entries: visible.slice(0, limit).map(({ entry }) => entry),
+    next: last ? placeOf(last.row).join('_') : null,
+  };
 }

@@ -7,6 +7,7 @@ import { isoTime } from '@/lib/text/time';
 import { saveApproval, type ApprovalTables } from './approvals';
 import { saveAttempt } from './audit';
 import { clusterKeyOf, groupKeyOf, type GroupPlace } from './keys';
+import { decodeRow } from '@/lib/store/rows';
 import type { Store } from '@/lib/store/store';
 
 /** What is still to be done for a plan when nobody asks. */
@@ -74,7 +75,8 @@ export async function loadPlan(store: Store, id: string): Promise<Plan | null> {
     .select('document')
     .where('id', '=', id)
     .executeTakeFirst();
-  return row ? (compiledSchema ??= z.compile(planSchema)).parse(JSON.parse(row.document)) : null;
+  const schema = (compiledSchema ??= z.compile(planSchema));
+  return row ? decodeRow(store, 'plans', () => schema.parse(JSON.parse(row.document))) : null;
 }
 
 export interface PendingStep {

@@ -10,6 +10,8 @@ import { UNDECLARED } from '@/lib/model/profile';
 import { TrackStore } from '@/lib/monitor/clocks/table';
 import { commitsAt } from '@/lib/monitor/history/lookups';
 import { ProfileStore } from '@/lib/profiles/table';
+import { listAttempts } from '@/lib/resets/tables/audit';
+import { loadPlan } from '@/lib/resets/tables/plans';
 import { StoreFailure } from '@/lib/store/failure';
 import { tableNames } from '@/lib/store/migrate';
 import { StoreMonitor } from '@/lib/store/monitor';
@@ -325,6 +327,20 @@ describe('a rebuild', () => {
 });
 
 describe('garbage in a row', () => {
+  test('hides only that entry of the audit, on any page, and makes its plan a store failure', async () => {
+    const { store, trouble } = await open(scratchDir());
+    await STORE_CASES['plans and their audit']!(store);
+    const list = (limit: number, cursor?: string) =>
+      listAttempts(store, { cluster: { key: 'test-cluster' } }, { limit, cursor });
+    const [newest, bad, ...older] = (await list(99)).entries;
+    await sql`update plan_attempts set entry = '{}' where id = ${bad!.id}`.execute(store);
+    await sql`update plans set document = 'garbage' where id = ${bad!.planId}`.execute(store);
+    const first = await list(1);
+    expect([...first.entries, ...(await list(99, first.next!)).entries]).toEqual([newest, ...older]);
+    expect(trouble()!.message).toContain('a row of the audit');
+    await expect(loadPlan(store, bad!.planId)).rejects.toMatchObject({ trouble: 'damaged' });
+  });
+
   test('hides only that profile and is reported, and a restart sets it aside', async () => {
     const dir = scratchDir();
     const { store, trouble } = await open(dir);
