@@ -38,15 +38,15 @@ export function DecisionForm({ plan }: { plan: PlanView }): ReactNode {
         </Notice>
       )}
       {outlook?.obstacle && (
-        <Notice tone="danger" title="It can no longer be approved">
+        <Notice tone="danger" title="This plan can no longer be approved">
           {outlook.obstacle.message}
         </Notice>
       )}
       {mayOperate && !isOwn && (
         <>
           <Field
-            label={undecided ? 'Comment' : 'Reason to reject it after all'}
-            hint={undecided && 'Needed to reject it'}
+            label={undecided ? 'Comment' : 'Reason to reject this approved plan'}
+            hint={undecided && 'Required if you reject the plan'}
           >
             <Input maxLength={2000} value={comment} onChange={({ target }) => setComment(target.value)} />
           </Field>
@@ -86,7 +86,7 @@ export function DecisionForm({ plan }: { plan: PlanView }): ReactNode {
       {undecided && !outlook?.obstacle && (
         <p className="text-center text-xs text-muted">
           {cannotApprove ??
-            'You approve exactly the offsets shown. Nothing is written until somebody applies them.'}
+            'You approve exactly the offsets shown. Nothing is written until somebody applies the plan.'}
         </p>
       )}
     </section>

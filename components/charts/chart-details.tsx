@@ -35,7 +35,7 @@ export function ChartDetails({ view, plot, named }: DetailsProps): ReactNode {
 
 function Events({ view, named }: Omit<DetailsProps, 'plot'>): ReactNode {
   const gaps = view.gaps.map(({ from, to }) => {
-    const message = `Not watching for ${formatDuration(Date.parse(to) - Date.parse(from))}, until ${formatUtc(to)}.`;
+    const message = `No scans for ${formatDuration(Date.parse(to) - Date.parse(from))}, until ${formatUtc(to)}.`;
     return { at: from, message, group: null, plan: null };
   });
   const events = [...view.marks, ...gaps].sort((a, b) => compare(b.at, a.at));

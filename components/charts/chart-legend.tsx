@@ -36,7 +36,7 @@ export function ChartLegend({ view, plot }: { view: HistoryView; plot: Plot }): 
       ))}
       {view.gaps.length > 0 && (
         <li className="flex items-center gap-1.5">
-          <span aria-hidden className="size-3 rounded-sm bg-read/60" /> not watching
+          <span aria-hidden className="size-3 rounded-sm bg-read/60" /> no scans
         </li>
       )}
       <li className="ml-auto">Times in UTC</li>

@@ -140,8 +140,9 @@ function ChartCard({
 }
 
 function whyBlank({ points, groups, beginsAt }: HistoryView, chart: Tab): string {
-  if (beginsAt === null) return 'No scan has been recorded yet. If that lasts, the server’s log says why.';
-  if (points.length === 0) return 'offsetscope was not watching in this range.';
+  if (beginsAt === null)
+    return 'No scan has been recorded yet. If none appears soon, look in the server’s log.';
+  if (points.length === 0) return 'No scan was recorded in this range.';
   if (chart === 'rates') return 'A rate needs two scans in a row that could read every partition.';
   if (groups.length === 0) return 'No group reads this topic.';
   if (chart === 'age') return 'The lag in time is not known in this range.';

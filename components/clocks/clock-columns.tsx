@@ -29,7 +29,7 @@ function Loss({ group }: { group: GroupSummary }): ReactNode {
     );
   }
   return (
-    <span className="text-muted" title={loss.status === 'due' ? 'It keeps up.' : loss.reason}>
+    <span className="text-muted" title={loss.status === 'due' ? 'The group is keeping up.' : loss.reason}>
       {loss.status === 'unknown' ? 'unknown' : '–'}
     </span>
   );

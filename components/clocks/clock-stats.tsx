@@ -14,8 +14,8 @@ const UNKNOWN = <span className="text-muted">unknown</span>;
 function ageHint(age: TimeLag | null): string {
   if (!age) return 'no timestamp could be measured';
   if (age.maxMs === 0) return 'no record is waiting';
-  if (age.ms === null) return 'a range: no closer measurement yet';
-  return age.minMs === age.maxMs ? 'by the timestamp of that record' : 'to within 5% or one scan';
+  if (age.ms === null) return 'the exact age is not known yet';
+  return age.minMs === age.maxMs ? 'from the record’s timestamp' : 'to within 5% or one scan';
 }
 
 function OldestUnread({ age }: { age: TimeLag | null }): ReactNode {
@@ -65,7 +65,7 @@ function EarliestLoss({ group, loss }: { group: GroupSummary; loss: LossClock })
   const hints = [
     `${partitionName(loss)} keeps ${keeps}`,
     atRisk && `up to ${counted(atRisk, 'record')} at risk by ${formatUtc(atRiskBy)}`,
-    partial && 'not every partition or limit is known',
+    partial && 'some partitions or retention settings are unknown',
   ];
   return (
     <Stat label="Earliest loss" tone={toneOf(group, 'loss-near')} hint={hints.filter(Boolean).join('; ')}>
@@ -80,7 +80,7 @@ function CommitsExpire({ group, expiry }: { group: GroupSummary; expiry: ExpiryC
   const basis = exact
     ? 'exact'
     : at
-      ? 'at the earliest, by what was seen'
+      ? 'at the earliest, estimated from scans'
       : 'at the latest; it may be sooner';
   return (
     <Stat

@@ -43,11 +43,11 @@ export function ExplainPage(): ReactNode {
   // The text may come from any cluster, so nothing in the answer links to one of ours.
   return (
     <ClusterContext value={null}>
-      <PageHeader title="Explain pasted output">No cluster is asked, and nothing is stored.</PageHeader>
+      <PageHeader title="Explain pasted output">This needs no cluster, and nothing is stored.</PageHeader>
       <div className="flex flex-wrap gap-3">
         <Field
           label="Output"
-          hint="Of kafka-consumer-groups --describe, rpk group describe or offsetscope snapshot."
+          hint="From kafka-consumer-groups --describe, rpk group describe or offsetscope snapshot."
           className="flex-1 basis-96"
         >
           <Textarea

@@ -48,7 +48,7 @@ export function PasteConfig({ group, onFill }: PasteConfigProps): ReactNode {
 
   return (
     <Card className="flex flex-col gap-3">
-      <h2 className="font-semibold">Fill it from the consumer’s own settings</h2>
+      <h2 className="font-semibold">Fill in the profile from the consumer’s settings</h2>
       <Field
         label="Java properties, Spring YAML or properties, or librdkafka settings"
         hint="The text is read in this browser and never sent. Secrets and all other settings are dropped."
@@ -91,7 +91,7 @@ function Filled({ group, config }: { group: string; config: ConsumerConfig }): R
     <>
       {config.group !== null && config.group !== group && (
         <Notice tone="warning" title="These settings are for another group">
-          Their group id is{' '}
+          The pasted group.id is{' '}
           <PageLink page="/profile" params={{ group: config.group }} className="link">
             <Name>{config.group}</Name>
           </PageLink>

@@ -21,7 +21,9 @@ export function ProfileForm({ sources }: { sources: GroupProfile }): ReactNode {
   const [revision, setRevision] = useState(sources.revision);
   const [errors, setErrors] = useState<DraftErrors>({});
   const save = useApiMutation(saveProfile);
-  const refusal = can.annotate ? refusalOf(session, 'operate', cluster, group) : 'It is part of a recording.';
+  const refusal = can.annotate
+    ? refusalOf(session, 'operate', cluster, group)
+    : 'The profile is part of a recording, which is read-only.';
   const readOnly = refusal !== null;
 
   function load({ saved, revision }: GroupProfile): void {
@@ -87,7 +89,7 @@ export function ProfileForm({ sources }: { sources: GroupProfile }): ReactNode {
             <span role="status" className="text-xs text-muted">
               {save.isSuccess ? (
                 <b className="text-good">
-                  {save.data.saved ? 'Saved' : 'Removed'}. Forecasts and findings follow.
+                  {save.data.saved ? 'Saved' : 'Removed'}. Forecasts and findings will update.
                 </b>
               ) : (
                 'This describes the consumer. It changes nothing in Kafka, or in the consumer.'

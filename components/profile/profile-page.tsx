@@ -76,7 +76,7 @@ function ChooseGroup(): ReactNode {
           router.push(href('/profile', { group }));
         }}
       >
-        <Field label="Group" hint="It need not exist yet." className="w-full">
+        <Field label="Group" hint="The group does not have to exist yet." className="w-full">
           <GroupInput cluster={cluster} value={group} onChange={setGroup} />
         </Field>
         <Button type="submit" variant="primary" disabled={group === ''}>

@@ -30,7 +30,7 @@ export function QueryView<Data>({ query, what, children }: QueryViewProps<Data>)
     <>
       {outdated && (
         <Notice tone="warning" title={`Could not refresh ${what}`}>
-          {error.message} What follows is the last answer.
+          {error.message} The data below is from the last successful request.
         </Notice>
       )}
       {children(data)}

@@ -36,7 +36,7 @@ export function RecordsPage(): ReactNode {
   return (
     <>
       <PageHeader title="Records" parent={<TopicLink name={view.topic} className="" />}>
-        Read directly: no group is joined and nothing is committed.
+        Browsing joins no group and commits nothing.
       </PageHeader>
       {view.plan !== null && <PlanBanner id={view.plan} view={view} onChange={change} />}
       <StartForm key={toJson({ ...view, cursor: null })} view={view} onSubmit={change} />
@@ -53,7 +53,7 @@ function Records({ view, onCursor }: { view: View; onCursor: (cursor: string | n
     return (
       <Notice
         tone="danger"
-        title="This page is not to be had"
+        title="This page of records cannot be loaded"
         action={<Button onClick={() => onCursor(null)}>Start again</Button>}
       >
         {query.error?.message}

@@ -33,7 +33,7 @@ export function Banners({
       {cluster.pasted && <PasteNotices notes={cluster.pasted} fromFile />}
       {status === 'stale' && (
         <Notice tone="warning" title={<>Stale: these numbers are from {scanTime}</>} action={<DoctorLink />}>
-          {error?.message ?? 'The present scan is taking longer than usual.'}
+          {error?.message ?? 'The current scan is taking longer than usual.'}
         </Notice>
       )}
       <DatabaseBanner database={cluster.health.database} />

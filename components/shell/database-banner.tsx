@@ -31,7 +31,7 @@ export function DatabaseBanner({ database }: Pick<Health, 'database'>): ReactNod
     >
       {status === 'damaged'
         ? 'Some stored data is lost or cannot be read. Offsets and lag come from Kafka, and are not affected.'
-        : 'Scans go on. Resets are refused, because they could not be audited, and no history is kept.'}
+        : 'Scans continue. Resets are refused, because they cannot be written to the audit log. No history is being recorded.'}
       {status === 'down' && ' Charts and the audit cannot be read.'}
       {status === 'down' && kind === 'postgresql' && ' Findings raise no alerts.'}
       <div className="text-xs wrap-anywhere">{message}</div>

@@ -61,7 +61,7 @@ function Details({ session, onLeave }: { session: Session; onLeave: () => void }
         <dt>Session</dt>
         <dd>
           {expiresAt === null ? (
-            'Kept by the proxy in front. Sign out there.'
+            'A proxy signed you in. Sign out at the proxy.'
           ) : (
             <>
               Ends by <Time value={expiresAt} />

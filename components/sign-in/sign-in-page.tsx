@@ -77,7 +77,7 @@ function Methods({
   return (
     <p className="text-muted">
       {proxy
-        ? 'A proxy signs people in to this server, and it did not name you. Use the proxy’s address.'
+        ? 'A proxy signs people in to this server, but this request came without a user name. Use the proxy’s address.'
         : 'This server has no sign-in for browsers. An admin can configure one under auth.'}
     </p>
   );

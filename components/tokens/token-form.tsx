@@ -22,12 +22,12 @@ function listOf(text: string): string[] {
 }
 
 function partInApprovals({ owner, identities, createdBy }: TokenInfo): string {
-  if (owner === null) return 'It has no owner, so it can neither ask for approval nor approve.';
+  if (owner === null) return 'This token has no owner, so it can neither ask for approval nor approve.';
   if (identities.length === 0)
-    return `It can neither ask for approval nor approve, because ${createdBy} has seen it and could be anyone.`;
+    return `This token can neither ask for approval nor approve: its creator, ${createdBy}, has seen the secret and could be anyone.`;
   return owner === createdBy
-    ? 'In approvals it counts as you.'
-    : `In approvals it counts as ${owner}, and also as you, because you have seen it.`;
+    ? 'In approvals, this token counts as you.'
+    : `In approvals, this token counts as ${owner}, and also as you, because you have seen the secret.`;
 }
 
 interface TokenFormProps {
@@ -82,10 +82,13 @@ export function TokenForm({ session, create, onDone }: TokenFormProps): ReactNod
         });
       }}
     >
-      <Field label="Name" hint="The audit shows it.">
+      <Field label="Name" hint="Shown in the audit log.">
         <Input required placeholder="prometheus" {...bound('name')} />
       </Field>
-      <Field label="Owner" hint="Who will hold it, as they sign in. Needed to ask for approval or approve.">
+      <Field
+        label="Owner"
+        hint="The sign-in name of the person who will use the token. Needed to ask for approval or approve."
+      >
         <Input maxLength={256} {...bound('owner')} />
       </Field>
       <Field label="Role" hint={ROLE_HINTS[draft.role]}>
@@ -106,7 +109,11 @@ export function TokenForm({ session, create, onDone }: TokenFormProps): ReactNod
       </Field>
       <Field
         label="Records of these topics"
-        hint={session.canSeeRecords ? 'Names or globs. Empty for none.' : 'You have no such grant to give.'}
+        hint={
+          session.canSeeRecords
+            ? 'Names or globs. Empty for none.'
+            : 'You cannot give a token more access than you have.'
+        }
       >
         <Input disabled={!session.canSeeRecords} {...bound('records')} />
       </Field>

@@ -75,7 +75,7 @@ export function TokensPage(): ReactNode {
   if (!session) return null;
   const refusal =
     session.method === 'loopback'
-      ? 'This server has no sign-in, so it needs none.'
+      ? 'This server has no sign-in, so it needs no tokens.'
       : refusalOf(session, 'admin');
   return refusal ? (
     <PagePanel title="API tokens are not shown">{refusal}</PagePanel>
@@ -133,8 +133,8 @@ function Revoke({ name }: { name: string }): ReactNode {
         Revoke…
       </Button>
       <Dialog title={`Revoke ${name}?`} open={asking} onClose={() => setAsking(false)}>
-        <p>Whatever uses it is refused from now on. This cannot be undone.</p>
-        {revoke.error && <Failed title="It was not revoked" error={revoke.error} />}
+        <p>Every request with this token will be refused. This cannot be undone.</p>
+        {revoke.error && <Failed title="The token was not revoked" error={revoke.error} />}
         <Button
           variant="danger"
           className="self-end"

@@ -39,7 +39,7 @@ export function TopicPartitions({ partitions }: { partitions: readonly Partition
       cell: (partition) => <Count value={sizeOf(partition)} absent="unknown" />,
     },
     {
-      header: 'Against the largest partition',
+      header: 'Relative size',
       width: 200,
       grow: true,
       wrap: true,

@@ -20,8 +20,8 @@ const TYPES = [
 ] as const;
 
 const EFFECTS: Record<Silence['type'], string> = {
-  acknowledged: 'It is folded away and raises no alert, until it clears, recurs or gets worse.',
-  silenced: 'It is folded away and raises no alert until the time is up, even if it gets worse.',
+  acknowledged: 'The finding is hidden and raises no alert until it clears, happens again or gets worse.',
+  silenced: 'The finding is hidden and raises no alert until the time is up, even if it gets worse.',
 };
 
 export function HoldNote({ hold: { type, by, reason, at, until } }: { hold: Silence }): ReactNode {
@@ -59,7 +59,7 @@ export function HoldButton({ finding }: { finding: Finding }): ReactNode {
         onClose={() => (lift.isError ? lift.reset() : setOpen(false))}
       >
         {lift.error ? (
-          <Failed title="It was not lifted" error={lift.error} />
+          <Failed title="The finding is still acknowledged or silenced" error={lift.error} />
         ) : (
           <HoldForm finding={finding} onDone={() => setOpen(false)} />
         )}
@@ -107,7 +107,7 @@ function HoldForm({
       <Field label="Reason" hint="For whoever is on call next.">
         <Input required value={reason} onChange={(event) => setReason(event.target.value)} />
       </Field>
-      {place.error && <Failed title="It was not saved" error={place.error} />}
+      {place.error && <Failed title="The finding was not acknowledged or silenced" error={place.error} />}
       <Button type="submit" variant="primary" className="self-end" busy={place.isPending}>
         {type === 'silenced' ? 'Silence' : 'Acknowledge'}
       </Button>

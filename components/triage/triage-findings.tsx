@@ -153,7 +153,7 @@ function ClusterGaps(): ReactNode {
   const gaps = useCluster().all.filter(({ health }) => health.status !== 'ok');
   if (gaps.length === 0) return null;
   return (
-    <Notice tone="warning" title="These findings are not the whole picture">
+    <Notice tone="warning" title="Some findings may be missing">
       <ul>
         {gaps.map(({ name, health: { status, scannedAt } }) => (
           <li key={name}>

@@ -82,7 +82,7 @@ const EFFECT_COLUMNS: Column<Effect>[] = [
 export function Effects({ effects }: { effects: readonly Effect[] }): ReactNode {
   return (
     <Section
-      title="Against what it has committed"
+      title="Compared with the group’s current commits"
       controls={
         <span className="text-xs text-muted">
           The cards below count from the oldest record, processed or not.

@@ -59,7 +59,7 @@ test('a gap breaks the line, and all that is drawn is there as text', async ({ p
   await history.getByText('Events and samples').click();
   await expect(history.getByRole('list', { name: 'Events' }).getByRole('listitem')).toHaveText([
     /Went from Stable to Empty, with 0 members/,
-    /Not watching for 2 m, until/,
+    /No scans for 2 m, until/,
   ]);
   await expect(history.getByRole('table', { name: 'Samples' }).getByRole('row').nth(1)).toContainText('570');
   await expectAccessible(page);

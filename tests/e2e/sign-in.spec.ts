@@ -181,7 +181,7 @@ test('a local admin makes and revokes a token, and is led back when the session 
     { times: 1 },
   );
   await dialog.getByRole('button', { name: 'Make the token' }).click();
-  await expect(dialog).toContainText('In approvals it counts as ben, and also as you');
+  await expect(dialog).toContainText('In approvals, this token counts as ben, and also as you');
   const headers = { authorization: `Bearer ${await dialog.getByText(/^osc_/).textContent()}` };
   await dialog.getByRole('button', { name: 'Done' }).click();
   expect((await fetch(`${url}/metrics`, { headers })).status).toBe(200);

@@ -19,7 +19,8 @@ interface ProjectionProps {
 }
 
 const READING_HINTS: Record<NonNullable<ProjectionState['source']>, string> = {
-  journal: 'Each tag resumes after its stored offset. All tags share one counter, so what waits is counted.',
+  journal:
+    'Each tag resumes after its stored offset. All tags share one counter, so the backlog is found by counting events in the journal.',
   kafka: 'Each row holds the last offset that was processed, so the commits above are one more.',
   timestamp: 'The newest timestamp offset of each key. These are read-only, and their backlog is not known.',
   opaque: 'Only the application can interpret these, so they are read-only, and their backlog is not known.',
