@@ -16,3 +16,18 @@ export async function pace(): Promise<void> {
   const now = performance.now();
   sliceEnds = now + Math.min(Math.max(SHARE * (now - paused), SHORTEST_SLICE_MS), LONGEST_SLICE_MS);
 }
+
+/** Long work that is pure: it cannot wait for anything, and yields wherever it may be paused. */
+export type Steps<Result> = Generator<void, Result, void>;
+
+/** Does the work, and lets waiting requests in between its steps. */
+export async function paced<Result>(steps: Steps<Result>): Promise<Result> {
+  for (let step = steps.next(); ; step = steps.next()) {
+    if (step.done) return step.value;
+    await pace();
+  }
+}
+
+export function atOnce<Result>(steps: Steps<Result>): Result {
+  for (let step = steps.next(); ; step = steps.next()) if (step.done) return step.value;
+}

@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Select } from '@/components/ui/field';
 import { Segmented } from '@/components/ui/segmented';
-import type { HistoryView } from '@/lib/api/history';
+import type { HistoryView } from '@/lib/monitor/history/schemas';
 import { formatDuration, parseDuration } from '@/lib/text/time';
 import { RANGES, useChartView } from './chart-view';
 

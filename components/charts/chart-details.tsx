@@ -5,7 +5,7 @@ import { DataTable, type Column } from '@/components/ui/data-table';
 import { PageLink } from '@/components/ui/links';
 import { Name } from '@/components/ui/name';
 import { Time } from '@/components/ui/time';
-import type { HistoryView } from '@/lib/api/history';
+import type { HistoryView } from '@/lib/monitor/history/schemas';
 import { formatDuration, formatUtc } from '@/lib/text/time';
 import { compare } from '@/lib/text/words';
 import type { Plot } from './plot';

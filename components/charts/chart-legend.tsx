@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Name } from '@/components/ui/name';
-import type { HistoryView } from '@/lib/api/history';
+import type { HistoryView } from '@/lib/monitor/history/schemas';
 import { markLook } from './mark-look';
 import type { Plot, Stroke } from './plot';
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Name } from '@/components/ui/name';
-import type { HistoryView } from '@/lib/api/history';
+import type { HistoryView } from '@/lib/monitor/history/schemas';
 import { formatUtc } from '@/lib/text/time';
 import { counted } from '@/lib/text/words';
 import { StrokeKey } from './chart-legend';

@@ -1,4 +1,4 @@
-import type { HistoryView } from '@/lib/api/history';
+import type { HistoryView } from '@/lib/monitor/history/schemas';
 import { formatCount } from '@/lib/text/words';
 import { roundStep, ticksAround } from './axes';
 import { color, groupStroke, ofGroup, trace, type Band, type Plot, type Trace } from './plot';

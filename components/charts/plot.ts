@@ -1,4 +1,4 @@
-import type { GroupPoint, HistoryPoint, HistoryView } from '@/lib/api/history';
+import type { GroupPoint, HistoryPoint, HistoryView } from '@/lib/monitor/history/schemas';
 import { formatDuration } from '@/lib/text/time';
 import { formatCount } from '@/lib/text/words';
 import { formatCompact, formatRate, roundStep, ticksAround, timeStep, type Axis } from './axes';

@@ -12,7 +12,7 @@ import {
   XAxis,
   YAxis,
 } from 'recharts';
-import type { HistoryView } from '@/lib/api/history';
+import type { HistoryView } from '@/lib/monitor/history/schemas';
 import { timeAxis } from './axes';
 import { ChartTooltip } from './chart-tooltip';
 import { markLook } from './mark-look';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Button } from '@/components/ui/button';
 import { Field, Input, Textarea } from '@/components/ui/field';
-import type { GroupProfile } from '@/lib/api/profiles';
+import type { GroupProfile } from '@/lib/monitor/views/profile-list';
 import { CLIENT_TRAITS } from '@/lib/model/clients';
 import { CLIENTS, declares, type ProfileField } from '@/lib/model/profile';
 import type { Draft, DraftErrors } from './draft';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Notice } from '@/components/ui/notice';
 import { Time } from '@/components/ui/time';
-import type { Health } from '@/lib/api/clusters';
+import type { Health } from '@/lib/monitor/health';
 
 const TITLES = {
   down: 'Database down',

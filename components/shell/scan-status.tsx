@@ -1,7 +1,8 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { Ago } from '@/components/ui/time';
-import type { ClusterInfo, Health } from '@/lib/api/clusters';
+import type { ClusterInfo } from '@/lib/api/clusters';
+import type { Health } from '@/lib/monitor/health';
 
 const LOOKS: Record<Health['status'] | 'recorded', { words: string; dot: string }> = {
   starting: { words: 'Scanning…', dot: 'bg-muted motion-safe:animate-pulse' },

@@ -1,40 +1,60 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ScanListener } from '@/lib/monitor/collector';
+import type { CollectorControls, ScanListener } from '@/lib/monitor/collector';
 import { KEPT_MS } from '@/lib/monitor/history/tiers';
-import type { Assessment } from '@/lib/monitor/assessment';
 import { findingKey } from '@/lib/monitor/findings/finding';
 import { POLL_MS } from '@/lib/monitor/replicas/replica';
 import { clusterKey } from '@/lib/store/cluster-key';
-import type { Stop } from '@/lib/runtime/background';
-import type { Cluster } from '@/lib/runtime/cluster';
-import type { Runtime } from '@/lib/runtime/runtime';
+import type { AlertSettings } from '@/lib/config/alerts';
+import type { ClusterQuery } from '@/lib/monitor/query';
+import type { LockSettings } from '@/lib/store/postgres-lock';
+import type { Store } from '@/lib/store/store';
 import { AlertStore } from './table';
 import { SilenceStore } from '@/lib/monitor/silences/table';
 import { compare } from '@/lib/text/words';
 import { observe, type Observation } from './conditions';
-import { DatabaseWatch } from './database-watch';
+import { DatabaseWatch, type DatabaseWatchSetup } from './database-watch';
 import { Backlog } from './outbox';
 import { SenderLock } from './sender-lock';
 import { Sender } from './sender';
 import { track, trackerState, type TrackerState } from './tracker';
+import type { ClusterView } from '@/lib/monitor/view';
 
-/** Alerts are tracked with no receivers too: the timeline lists them, and their clearing ends acknowledgements. */
-export function startAlerting(runtime: Runtime, baseUrl: string): Stop {
-  const { config, store, log } = runtime;
-  const live = [...runtime.clusters.values()].filter(({ source }) => source === 'live');
-  const database = new DatabaseWatch(runtime);
-  const backlogs = live.map((cluster) => {
+interface AlertedCluster {
+  name: string;
+  query: ClusterQuery;
+  collector: CollectorControls;
+}
+
+export interface AlertingSetup extends Omit<DatabaseWatchSetup, 'clusters'> {
+  /** The live ones. */
+  clusters: readonly AlertedCluster[];
+  store: Store;
+  /** Set when other replicas may share the store. */
+  locks: LockSettings | null;
+  /** Alerts link to pages under it. */
+  baseUrl: string;
+}
+
+/**
+ * Alerts are tracked with no receivers too: the timeline lists them, and their clearing ends acknowledgements.
+ * Gives a function that stops the sending.
+ */
+export function startAlerting(setup: AlertingSetup): () => Promise<void> {
+  const { settings, store, baseUrl, log } = setup;
+  const clusters = setup.clusters.map(({ name }) => name);
+  const database = new DatabaseWatch({ ...setup, clusters });
+  const backlogs = setup.clusters.map((cluster) => {
     const backlog = new Backlog(() => cluster.collector.leads);
-    cluster.collector.onScan(alertListener(runtime, cluster, backlog));
+    cluster.collector.onScan(alertListener(settings, cluster, backlog));
     return backlog;
   });
 
-  const senderLock = new SenderLock(store, runtime.locks);
+  const senderLock = new SenderLock(store, setup.locks);
   const context = {
     alerts: new AlertStore(store),
     senderLock,
     backlogs: [database.backlog, ...backlogs],
-    clusters: live.map(({ name }) => name),
+    clusters,
     baseUrl,
     log,
   };
@@ -47,11 +67,10 @@ export function startAlerting(runtime: Runtime, baseUrl: string): Stop {
   };
   const running = [
     every(() => database.look(Date.now())),
-    ...config.alerts.receivers.map((receiver) => new Sender(receiver, context).run(stopping.signal)),
+    ...settings.receivers.map((receiver) => new Sender(receiver, context).run(stopping.signal)),
   ];
   // Whatever keeps us from claiming it shows in the database's health.
-  if (config.alerts.receivers.length > 0)
-    running.push(every(() => senderLock.claim().catch(() => undefined)));
+  if (settings.receivers.length > 0) running.push(every(() => senderLock.claim().catch(() => undefined)));
   return async () => {
     stopping.abort();
     await Promise.all(running);
@@ -59,19 +78,24 @@ export function startAlerting(runtime: Runtime, baseUrl: string): Stop {
   };
 }
 
-function alertListener({ config }: Runtime, { name, collector }: Cluster, backlog: Backlog): ScanListener {
+function alertListener(
+  settings: AlertSettings,
+  { name, query, collector }: AlertedCluster,
+  backlog: Backlog,
+): ScanListener {
   const { store } = collector;
   const alerts = new AlertStore(store);
   let state: TrackerState | undefined;
-  collector.onTerm(() => {
+  collector.onLead(() => {
     state = undefined;
     backlog.clear();
   });
-  return async (assessment) => {
+  return async (scanned) => {
     const now = Date.now();
     state ??= trackerState((await alerts.open(name)).sort((a, b) => compare(a.openedAt, b.openedAt)));
-    const seen = observe(name, assessment, collector.health);
-    const step = track(state, seen, config.alerts, now);
+    const view = scanned && query.latest;
+    const seen = observe(name, view, query.health);
+    const step = track(state, seen, settings, now);
     state = step.state;
     if (step.changed.length + backlog.alerts.size > 0) {
       const changed = [...backlog.alerts.values(), ...step.changed];
@@ -88,10 +112,10 @@ function alertListener({ config }: Runtime, { name, collector }: Cluster, backlo
       // As long as history, so that a timeline has both.
       await alerts.forgetBefore(now - KEPT_MS);
     }
-    if (assessment) {
+    if (view) {
       await endAcknowledgements(
-        new SilenceStore(store, clusterKey(assessment.snapshot.clusterId, name)),
-        assessment,
+        new SilenceStore(store, clusterKey(view.snapshot.clusterId, name)),
+        view,
         seen,
         state,
       );
@@ -102,7 +126,7 @@ function alertListener({ config }: Runtime, { name, collector }: Cluster, backlo
 /** An acknowledgement outlasts a brief absence of its finding, just as the alert does. */
 async function endAcknowledgements(
   silences: SilenceStore,
-  { findings }: Assessment,
+  { findings }: ClusterView,
   seen: Observation,
   { open }: TrackerState,
 ): Promise<void> {

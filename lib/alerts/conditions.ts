@@ -1,8 +1,8 @@
-import type { Health } from '@/lib/api/clusters';
-import type { Assessment } from '@/lib/monitor/assessment';
+import type { Health } from '@/lib/monitor/health';
 import type { Alert } from './alert';
 import { listed } from '@/lib/text/words';
 import { profileOf } from '@/lib/model/knowledge';
+import type { ClusterView } from '@/lib/monitor/view';
 
 /** Something that is so at one scan, and becomes an alert if it lasts. */
 export interface Condition extends Omit<Alert, 'id' | 'openedAt' | 'clearedAt'> {
@@ -17,9 +17,9 @@ export interface Observation {
   sees(group: string | null): boolean;
 }
 
-export function observe(cluster: string, assessment: Assessment | null, health: Health): Observation {
+export function observe(cluster: string, view: ClusterView | null, health: Health): Observation {
   const ofCluster = { cluster, group: null, since: null, owner: null, runbook: null, silenced: false };
-  if (!assessment) {
+  if (!view) {
     const unreachable: Condition = {
       ...ofCluster,
       kind: 'cluster-unreachable',
@@ -31,7 +31,7 @@ export function observe(cluster: string, assessment: Assessment | null, health: 
     return { conditions: [unreachable], sees: () => false };
   }
 
-  const { findings, groups, knowledge, snapshot } = assessment;
+  const { findings, groups, knowledge, snapshot } = view;
   const conditions = findings.map(
     ({ group, kind, severity, since, label, message, detail, hold }): Condition => {
       const { owner, runbook } = profileOf(knowledge.profiles, group);

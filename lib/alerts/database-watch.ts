@@ -1,6 +1,7 @@
-import type { Health } from '@/lib/api/clusters';
+import type { Logger } from 'pino';
+import type { AlertSettings } from '@/lib/config/alerts';
+import type { Health } from '@/lib/monitor/health';
 import { REPLICA_NAME } from '@/lib/monitor/replicas/replica';
-import type { Runtime } from '@/lib/runtime/runtime';
 import type { Condition } from './conditions';
 import { Backlog } from './outbox';
 import { track, trackerState, type TrackerState } from './tracker';
@@ -19,17 +20,25 @@ function conditionOf({ kind, status, message }: Health['database'], cluster: str
   };
 }
 
+export interface DatabaseWatchSetup {
+  settings: AlertSettings;
+  /** Their names. */
+  clusters: readonly string[];
+  database(): Health['database'];
+  log: Logger;
+}
+
 /** Logs the database's troubles, and alerts on them from memory. Each replica speaks for itself. */
 export class DatabaseWatch {
   readonly backlog = new Backlog(() => true);
   readonly #states = new Map<string, TrackerState>();
   #status: Health['database']['status'] = 'ok';
 
-  constructor(private readonly runtime: Runtime) {}
+  constructor(private readonly setup: DatabaseWatchSetup) {}
 
   look(now: number): void {
-    const { config, log } = this.runtime;
-    const health = this.runtime.database();
+    const { settings, clusters, log } = this.setup;
+    const health = this.setup.database();
     if (health.status === 'ok' && this.#status !== 'ok') log.info('the database works again');
     else if (health.status !== this.#status)
       log.error(
@@ -39,12 +48,12 @@ export class DatabaseWatch {
     this.#status = health.status;
 
     // An alert has a cluster, so each receiver is told once, under the first that it hears of.
-    for (const receiver of config.alerts.receivers) {
-      const cluster = (receiver.clusters ?? [...this.runtime.clusters.keys()])[0];
+    for (const receiver of settings.receivers) {
+      const cluster = (receiver.clusters ?? clusters)[0];
       const conditions = health.status === 'ok' || !cluster ? [] : [conditionOf(health, cluster)];
       const state = this.#states.get(receiver.name) ?? trackerState([]);
-      const settings = { ...config.alerts, receivers: [receiver] };
-      const step = track(state, { conditions, sees: () => true }, settings, now);
+      const own = { ...settings, receivers: [receiver] };
+      const step = track(state, { conditions, sees: () => true }, own, now);
       this.#states.set(receiver.name, step.state);
       this.backlog.add([], step.deliveries);
     }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Failure } from '@/lib/errors';
 import { Glob } from '@/lib/text/glob';
+import type { GroupScope } from '@/lib/monitor/view';
 
 /** Each may do all that the one before it may. */
 export const ROLES = ['viewer', 'operator', 'admin'] as const;
@@ -80,13 +81,6 @@ export function maySeeRecords(holder: Holder, cluster?: string, topic?: string):
   return grantsFor(holder, 'read', cluster).some(({ records }) =>
     topic === undefined ? records.length > 0 : matches(records, topic),
   );
-}
-
-/** Some of a cluster's groups. */
-export interface GroupScope {
-  /** Equal for equal scopes. */
-  key: string;
-  has(group: string): boolean;
 }
 
 /** Null when the action is allowed on every group of the cluster. */

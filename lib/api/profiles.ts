@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { clientGuessSchema } from '@/lib/model/client-guess';
-import { profileChangeSchema, profileSchema } from '@/lib/model/profile';
+import { profileChangeSchema } from '@/lib/model/profile';
 import { PROFILE_FIELDS } from '@/lib/model/profile-fields';
-import { POLICY_FILTERS, policyRowSchema } from '@/lib/monitor/views/profile-list';
+import { groupProfileSchema, POLICY_FILTERS, policyRowSchema } from '@/lib/monitor/views/profile-list';
 import { instantSchema } from '@/lib/model/values';
 import { CLUSTER_PATH, pagingQuery, type Endpoint } from './endpoint';
 
@@ -25,18 +24,6 @@ export const profileInputSchema = z.strictObject({
   runbook: runbook.nullish(),
   note: note.nullish(),
 });
-
-const groupProfileSchema = z.object({
-  group: z.string(),
-  exists: z.boolean().describe('The last scan saw the group'),
-  profile: profileSchema.describe('In force: for each field `fileByName`, else `saved`, else `fileByGlob`'),
-  saved: profileSchema.nullable(),
-  revision: z.int().describe('Of `saved`; 0 before the first save'),
-  fileByName: profileSchema.describe('From entries of the configuration file that name the group'),
-  fileByGlob: profileSchema.describe('From entries whose globs match it'),
-  guess: clientGuessSchema.nullable().describe('Of its client. No forecast uses it'),
-});
-export type GroupProfile = z.output<typeof groupProfileSchema>;
 
 export const getProfile = {
   method: 'GET',

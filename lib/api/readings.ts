@@ -1,17 +1,9 @@
 import { z } from 'zod';
-import { checkSchema } from '@/lib/monitor/views/check';
-import { PROFILE_FIELDS } from '@/lib/model/profile-fields';
-import { instantSchema, problemSchema } from '@/lib/model/values';
+import { checkAnswerSchema, checkQuerySchema } from '@/lib/monitor/views/readings';
+import { problemSchema } from '@/lib/model/values';
 import { CLUSTER_PATH, type Endpoint } from './endpoint';
 
 // These read Kafka afresh, as the command does on its own: a deploy gate must not pass on an old scan.
-
-export const descriptionHeadSchema = z.object({
-  scannedAt: instantSchema,
-  problems: z.array(problemSchema).readonly(),
-  groupCount: z.int(),
-});
-export type DescriptionHead = z.output<typeof descriptionHeadSchema>;
 
 export const describeGroups = {
   method: 'GET',
@@ -25,25 +17,15 @@ export const describeGroups = {
   produces: 'application/x-ndjson',
 } as const satisfies Endpoint;
 
-const { policy, client, isolation, pattern, topics } = PROFILE_FIELDS;
-
 export const checkGroup = {
   method: 'GET',
   path: `${CLUSTER_PATH}/check`,
   summary: 'Reads a group afresh, and says whether it may start now. Its profile fills in what is left out',
   access: 'read',
   group: 'query.group',
-  query: z.object({
-    group: z.string(),
-    topic: topics.optional(),
-    pattern: pattern.optional(),
-    policy: policy.optional(),
-    client: client.optional(),
-    isolation: isolation.optional(),
-  }),
-  response: z.object({ scannedAt: instantSchema, ...checkSchema.shape }),
+  query: checkQuerySchema,
+  response: checkAnswerSchema,
 } as const satisfies Endpoint;
-export type CheckQuery = z.output<typeof checkGroup.query>;
 
 export const downloadSnapshot = {
   method: 'GET',

@@ -1,7 +1,7 @@
-import type { Health } from '@/lib/api/clusters';
+import type { Health } from '@/lib/monitor/health';
 import type { Assessment } from '@/lib/monitor/assessment';
-import type { Runtime } from '@/lib/runtime/runtime';
-import { AlertStore } from '@/lib/alerts/table';
+import type { Config } from '@/lib/config/config';
+import type { ClusterQuery } from '@/lib/monitor/query';
 import { acrossClusters, type Family, type Sample } from './exposition';
 import { KAFKA_EXPORTER } from './kafka-exporter';
 import { LAG_EXPORTER } from './lag-exporter';
@@ -16,19 +16,28 @@ function isFresh({ error, scannedAt, scanMs, intervalMs }: Health, now: number):
   return now - Date.parse(scannedAt) <= 2 * (intervalMs + (scanMs ?? 0)) + GRACE_MS;
 }
 
-export async function metricFamilies(runtime: Runtime, now: number): Promise<Family[]> {
+export interface MetricsSetup {
+  settings: Config['metrics'];
+  /** A recording is not `live`, and has no series of its groups. */
+  clusters: readonly { name: string; live: boolean; query: ClusterQuery }[];
+  /** Their names. */
+  receivers: readonly string[];
+  countUndelivered(receiver: string): Promise<number>;
+}
+
+export async function metricFamilies(setup: MetricsSetup, now: number): Promise<Family[]> {
   const collectors = new Map<string, CollectorState>();
   const scans = new Map<string, Assessment>();
-  for (const { name, source, collector } of runtime.clusters.values()) {
-    const { health, latest } = collector;
-    const fresh = source === 'live' && isFresh(health, now);
+  for (const { name, live, query } of setup.clusters) {
+    const { health, latest } = query;
+    const fresh = live && isFresh(health, now);
     collectors.set(name, { ...health, fresh });
     if (fresh && latest) scans.set(name, latest);
   }
-  const { kafkaExporter, kafkaLagExporter } = runtime.config.metrics;
+  const { kafkaExporter, kafkaLagExporter } = setup.settings;
   return [
     ...acrossClusters(COLLECTOR_GAUGES, collectors),
-    await undeliveredAlerts(runtime),
+    await undeliveredAlerts(setup),
     ...acrossClusters(GROUP_GAUGES, scans),
     ...acrossClusters(SOURCE_GAUGES, scans),
     ...acrossClusters(kafkaExporter ? KAFKA_EXPORTER : [], scans),
@@ -37,14 +46,10 @@ export async function metricFamilies(runtime: Runtime, now: number): Promise<Fam
   ];
 }
 
-async function undeliveredAlerts({ config, store }: Runtime): Promise<Family> {
-  const alerts = new AlertStore(store);
-  const samples = config.alerts.receivers.map(
+async function undeliveredAlerts({ receivers, countUndelivered }: MetricsSetup): Promise<Family> {
+  const samples = receivers.map(
     // A failing database makes this one series unknown, and no more.
-    async ({ name }): Promise<Sample> => [
-      { receiver: name },
-      await alerts.countWaiting(name).catch(() => null),
-    ],
+    async (name): Promise<Sample> => [{ receiver: name }, await countUndelivered(name).catch(() => null)],
   );
   return {
     name: 'offsetscope_undelivered_alerts',

@@ -4,6 +4,7 @@ import type { PartitionRow } from '@/lib/model/position';
 import { partitionName } from '@/lib/model/snapshot';
 import { gauge, type Gauge } from './exposition';
 import { byTopic, committed, distanceToEnd, groupRows, perPartition, wholeSum, type Reading } from './walks';
+import { timeLagAt } from '@/lib/monitor/clocks/probed-log';
 
 type Value<Amount> = (row: PartitionRow, assessment: Assessment) => Amount | 'none' | null;
 
@@ -17,7 +18,7 @@ function lag(row: PartitionRow): Reading {
 const lagSeconds: Value<number> = (row, assessment) => {
   const offset = committed(row);
   if (typeof offset !== 'bigint') return offset;
-  const ms = assessment.timeLagAt(row, offset)?.ms ?? null;
+  const ms = timeLagAt(assessment.logs, row, offset)?.ms ?? null;
   return ms === null ? null : ms / 1000;
 };
 

@@ -1,5 +1,5 @@
-import type { Health } from '@/lib/api/clusters';
-import type { Assessment, GroupSummary } from '@/lib/monitor/assessment';
+import type { Health } from '@/lib/monitor/health';
+import type { Assessment, GroupTotals } from '@/lib/monitor/assessment';
 import { gauge, type Gauge, type Labels, type Sample } from './exposition';
 import { profileOf } from '@/lib/model/knowledge';
 
@@ -8,8 +8,8 @@ function epochSeconds(instant: string | null | undefined): number | null {
 }
 
 function perGroup(
-  value: (group: GroupSummary) => Sample[1],
-  labels: (group: GroupSummary) => Labels = () => ({}),
+  value: (group: GroupTotals) => Sample[1],
+  labels: (group: GroupTotals) => Labels = () => ({}),
 ): Gauge<Assessment>['samples'] {
   return function* ({ groups }) {
     for (const group of groups.values()) yield [{ group: group.id, ...labels(group) }, value(group)];

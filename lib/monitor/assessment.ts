@@ -1,21 +1,20 @@
 import { z } from 'zod';
-import { append } from '@/lib/collections';
 import { Failure } from '@/lib/errors';
-import { compare } from '@/lib/text/words';
-import { clocksSchema, type TimeLag } from './clocks/clocks';
+import { clocksSchema, type Clocks } from './clocks/clocks';
 import { countedClocks } from './clocks/counted-clocks';
+import type { ProbedLogs } from './clocks/probed-log';
 import { declaredRules } from './findings/declared/rules';
-import { findingSchema, topicsOf, worstFirst, type Finding } from './findings/finding';
+import { findingSchema, topicsOf, type Finding } from './findings/finding';
 import { sourceFindings } from './findings/from-source';
 import { positionRules } from './findings/positions';
-import { factsOf, type GroupFacts } from './findings/group-facts';
+import type { GroupFacts } from './findings/group-facts';
 import { countedTotals } from '@/lib/model/counted-position';
 import type { Knowledge } from '@/lib/model/knowledge';
 import { totalsOf } from '@/lib/model/position';
 import { policySchema } from '@/lib/model/profile';
 import { CONSUMER_TYPES } from '@/lib/sources/kinds';
 import { keepsCommits } from '@/lib/model/rows';
-import type { GroupState, Snapshot, TopicPartition } from '@/lib/model/snapshot';
+import type { GroupState, Snapshot } from '@/lib/model/snapshot';
 import { offsetSchema, problemSchema } from '@/lib/model/values';
 
 const RULES = [...positionRules, ...declaredRules];
@@ -55,30 +54,37 @@ export const groupSummarySchema = z.object({
 });
 export type GroupSummary = z.output<typeof groupSummarySchema>;
 
-/** A snapshot, judged. It keeps totals and findings; a group's rows are worked out again when asked for. */
+/** A group as an assessment has it. Its findings are in the assessment's one list. */
+export type GroupTotals = Omit<GroupSummary, 'findings'>;
+
+/**
+ * A snapshot, judged. It is plain data, and is never changed. A group's rows are worked out again when asked for.
+ * It knows of no silence and no reader: those see it through a `ClusterQuery`.
+ */
 export interface Assessment {
   snapshot: Snapshot;
   knowledge: Knowledge;
+  logs: ProbedLogs;
   /** In the order of their ids. */
-  groups: ReadonlyMap<string, GroupSummary>;
+  groups: ReadonlyMap<string, GroupTotals>;
   /** Worst first. One may name a group that has gone, and so is not in `groups`. */
   findings: readonly Finding[];
-  /** From a topic to the ids of the groups that read it or have commits on it. */
-  readers: ReadonlyMap<string, readonly string[]>;
-  /** The age of the oldest record at or after a commit; null when it is not known. */
-  timeLagAt(partition: TopicPartition, committed: bigint): TimeLag | null;
 }
 
-export function summarise(facts: GroupFacts): GroupSummary {
-  const { group, profile, rows, leftovers } = facts;
-  const now = facts.snapshot.scannedAt;
-  const { lag, lost, uncommitted, partial } = group.counted ? countedTotals(group.counted) : totalsOf(rows);
+/** What one scan shows of a group, together with its profile. */
+export function findingsOfScan(facts: GroupFacts): Finding[] {
   const findings: Finding[] = [];
   for (const rule of RULES) {
     const finding = rule(facts);
     if (finding) findings.push(finding);
   }
-  findings.push(...sourceFindings({ group, profile, rows, now }));
+  const { group, profile, rows, snapshot } = facts;
+  return findings.concat(sourceFindings({ group, profile, rows, now: snapshot.scannedAt }));
+}
+
+export function summarise(facts: GroupFacts, clocks?: Clocks): GroupTotals {
+  const { group, profile, rows, leftovers } = facts;
+  const { lag, lost, uncommitted, partial } = group.counted ? countedTotals(group.counted) : totalsOf(rows);
   return {
     id: group.id,
     state: group.state,
@@ -95,35 +101,15 @@ export function summarise(facts: GroupFacts): GroupSummary {
     uncommitted,
     partial: partial || group.problem !== null,
     problem: group.problem,
-    clocks: countedClocks(group, now),
-    findings: findings.sort(worstFirst),
+    clocks: clocks ?? countedClocks(group, facts.snapshot.scannedAt),
   };
 }
 
-/** In the order of their ids, one at a time, so that a server can let requests in between them. */
-export function* summariesOf(snapshot: Snapshot, knowledge: Knowledge): Generator<GroupSummary> {
-  for (const group of [...snapshot.groups.values()].sort((a, b) => compare(a.id, b.id))) {
-    yield summarise(factsOf(group, snapshot, knowledge));
-  }
-}
-
-export function assess(
-  snapshot: Snapshot,
-  knowledge: Knowledge,
-  summaries: Iterable<GroupSummary> = summariesOf(snapshot, knowledge),
-): Assessment {
-  const groups = new Map<string, GroupSummary>();
-  const readers = new Map<string, string[]>();
-  for (const summary of summaries) {
-    groups.set(summary.id, summary);
-    for (const topic of summary.topics) append(readers, topic, summary.id);
-  }
-  const findings = [...groups.values()].flatMap((summary) => summary.findings).sort(worstFirst);
-  return { snapshot, knowledge, groups, findings, readers, timeLagAt: () => null };
-}
-
 /** While a broker is not listing its groups, one that the scan lacks may well exist. */
-export function requireGroup({ snapshot, groups }: Assessment, id: string): [GroupState, GroupSummary] {
+export function requireGroup<Summary>(
+  { snapshot, groups }: { snapshot: Snapshot; groups: ReadonlyMap<string, Summary> },
+  id: string,
+): [GroupState, Summary] {
   const [group, summary] = [snapshot.groups.get(id), groups.get(id)];
   if (group && summary) return [group, summary];
   const [problem] = snapshot.problems;

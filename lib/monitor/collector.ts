@@ -1,18 +1,24 @@
 import { EventEmitter, once } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
+import { Mutex } from 'async-mutex';
 import type { Logger } from 'pino';
-import type { Health } from '@/lib/api/clusters';
+import type { Health } from '@/lib/monitor/health';
 import { Failure, messageOf } from '@/lib/errors';
 import type { Assessment } from './assessment';
 import { StoreFailure } from '@/lib/store/failure';
 import type { Store } from '@/lib/store/store';
 import { isoTime } from '@/lib/text/time';
+import type { Monitor } from './monitor';
 import type { ClusterReader } from './reader';
+import type { StoredSilence } from './silences/table';
 
 /** A scan that has taken this much longer than usual may be hanging. */
 export const OVERDUE_MS = 10_000;
 
 /** Called after every attempt to scan, with null when it failed. The next scan waits for it. */
 export type ScanListener = (assessment: Assessment | null) => void | Promise<void>;
+
+export type Scanner = Pick<Monitor, 'scan' | 'rejudge'>;
 
 export interface Surroundings {
   intervalMs: number;
@@ -24,7 +30,7 @@ export interface Surroundings {
 interface ScanState extends Pick<Health, 'error' | 'scanMs'> {
   latest: Assessment | null;
   /** Null when `latest` is another replica's. */
-  readBy: ClusterReader | null;
+  readBy: Scanner | null;
 }
 
 /** Scans one cluster on an interval and publishes the result, so that viewers cost the cluster nothing. */
@@ -33,14 +39,17 @@ export class Collector {
   protected running = false;
   protected readonly log: Logger;
   #scanBegan: number | null = null;
-  #turn: Promise<void> = Promise.resolve();
+  #silences: readonly StoredSilence[] = [];
+  readonly #turns = new Mutex();
+  readonly #silenceLoads = new Mutex();
   #queuedScan: Promise<void> | null = null;
   #timer: NodeJS.Timeout | undefined;
   readonly #listeners = new Set<ScanListener>();
-  readonly #events = new EventEmitter<{ changed: []; term: [] }>().setMaxListeners(0);
+  readonly #events = new EventEmitter<{ changed: []; lead: [] }>().setMaxListeners(0);
 
   constructor(
-    protected reader: ClusterReader,
+    protected scanner: Scanner,
+    private readonly reader: Pick<ClusterReader, 'silences'>,
     protected readonly surroundings: Surroundings,
   ) {
     this.log = surroundings.log;
@@ -49,6 +58,11 @@ export class Collector {
   /** The last good scan, however old; null before the first. */
   get latest(): Assessment | null {
     return this.state.latest;
+  }
+
+  /** Those in force when they were last loaded. The list stays the same object until they change. */
+  get silences(): readonly StoredSilence[] {
+    return this.#silences;
   }
 
   /** Whether this process is the one that records the cluster and alerts on it. */
@@ -94,8 +108,8 @@ export class Collector {
   }
 
   /** Called when this replica begins to lead: what a listener remembers of the store may be out of date. */
-  onTerm(listener: () => void): void {
-    this.#events.on('term', listener);
+  onLead(listener: () => void): void {
+    this.#events.on('lead', listener);
   }
 
   start(): void {
@@ -119,22 +133,41 @@ export class Collector {
     return this.#queueScan();
   }
 
-  /** Judges the last scan again without asking the cluster. Never rejects. */
+  /** Judges the last scan again, after a profile has changed. Never rejects. */
   rejudge(): Promise<void> {
     return this.inTurn(async () => {
-      if (!this.state.latest) return;
-      const latest = await this.judge(this.state.latest);
+      // A scanner that has not scanned yet has no clocks to judge by. Its first scan is near.
+      const latest = this.hasOwnScan ? await this.scanner.rejudge() : null;
+      if (!latest) return;
       if (this.scans) this.show({ ...this.state, latest });
       await this.announce();
     });
+  }
+
+  /** Resolves once readers see a silence that was just placed or ended. Never rejects. */
+  reloadSilences(): Promise<void> {
+    return this.loadSilences(this.latest);
   }
 
   protected get scans(): boolean {
     return true;
   }
 
-  protected judge(latest: Assessment): Promise<Assessment> {
-    return this.reader.judge(latest.snapshot);
+  protected get hasOwnScan(): boolean {
+    return this.state.readBy === this.scanner;
+  }
+
+  /** While the database fails, those that were loaded last run their time. */
+  protected async loadSilences(of: Assessment | null): Promise<void> {
+    if (!of) return;
+    await this.#silenceLoads.runExclusive(async () => {
+      const lasts = ({ hold }: StoredSilence): boolean =>
+        hold.until === null || Date.parse(hold.until) > Date.now();
+      const loaded = await this.reader
+        .silences(of.snapshot.clusterId)
+        .catch(() => this.#silences.filter(lasts));
+      if (!isDeepStrictEqual(loaded, this.#silences)) this.#silences = loaded;
+    });
   }
 
   /** Called in turn whenever the state has changed here. */
@@ -145,8 +178,8 @@ export class Collector {
     this.#events.emit('changed');
   }
 
-  protected beginTerm(): void {
-    this.#events.emit('term');
+  protected beginLeading(): void {
+    this.#events.emit('lead');
   }
 
   protected scanIn(ms: number): void {
@@ -155,10 +188,9 @@ export class Collector {
   }
 
   protected inTurn(step: () => Promise<void>): Promise<void> {
-    this.#turn = this.#turn
-      .then(step)
+    return this.#turns
+      .runExclusive(step)
       .catch((error: unknown) => this.log.error({ err: error }, 'collector failed'));
-    return this.#turn;
   }
 
   #queueScan(): Promise<void> {
@@ -174,6 +206,7 @@ export class Collector {
     clearTimeout(this.#timer);
     const began = (this.#scanBegan = performance.now());
     const state = await this.#read(began);
+    await this.loadSilences(state.latest);
     this.#scanBegan = null;
     if (!this.running || !this.scans) return;
     this.show(state);
@@ -192,9 +225,9 @@ export class Collector {
   }
 
   async #read(began: number): Promise<ScanState> {
-    const readBy = this.reader;
+    const readBy = this.scanner;
     try {
-      const latest = await readBy.read();
+      const latest = await readBy.scan();
       if (this.state.error) this.log.info('scans work again');
       return { latest, readBy, error: null, scanMs: Math.round(performance.now() - began) };
     } catch (error) {
@@ -207,3 +240,6 @@ export class Collector {
     }
   }
 }
+
+/** All but its assessment, which is read through a `ClusterQuery`. */
+export type CollectorControls = Omit<Collector, 'latest' | 'current' | 'health' | 'silences'>;

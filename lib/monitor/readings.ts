@@ -1,17 +1,17 @@
-import type { ResponseOf } from '@/lib/api/endpoint';
-import type { checkGroup, CheckQuery, DescriptionHead } from '@/lib/api/readings';
+import type { CheckAnswer, CheckQuery, DescriptionHead } from './views/readings';
 import { Failure } from '@/lib/errors';
 import { formatSnapshotFile } from '@/lib/recordings/snapshot-file';
-import { requireGroup, type Assessment } from './assessment';
+import { requireGroup } from './assessment';
 import { checkStart } from './views/check';
 import { expectedPolicy, traitsOf } from '@/lib/model/clients';
 import { viewGroup, type GroupView } from './views/group-view';
 import { UNDECLARED, type Profile } from '@/lib/model/profile';
 import type { Problem } from '@/lib/model/snapshot';
 import { isoTime } from '@/lib/text/time';
-import type { ClusterReader } from './reader';
+import type { ClusterQuery } from './query';
 import { subscribedTopics } from '@/lib/model/pattern';
 import { profileOf } from '@/lib/model/knowledge';
+import type { ClusterView } from './view';
 
 export interface Description extends DescriptionHead {
   /** One at a time: a million partitions with their forecasts are too much to hold. */
@@ -21,12 +21,12 @@ export interface Description extends DescriptionHead {
 /** What `describe`, `check` and `snapshot` print, whether the command works it out or a server does. */
 export interface Readings {
   describe(groups?: readonly string[]): Promise<Description>;
-  check(query: CheckQuery): Promise<ResponseOf<typeof checkGroup>>;
+  check(query: CheckQuery): Promise<CheckAnswer>;
   snapshot(): Promise<{ problems: readonly Problem[]; text: string }>;
 }
 
-function* viewsOf(assessment: Assessment, ids: readonly string[]): Generator<GroupView> {
-  for (const id of ids) yield viewGroup(assessment, id);
+function* viewsOf(view: ClusterView, ids: readonly string[]): Generator<GroupView> {
+  for (const id of ids) yield viewGroup(view, id);
 }
 
 function noPolicy(group: string, profile: Profile): Failure {
@@ -36,33 +36,36 @@ function noPolicy(group: string, profile: Profile): Failure {
   return new Failure('bad-input', 'no-policy', message);
 }
 
-export function readingsOf(cluster: string, reader: Pick<ClusterReader, 'read'>): Readings {
+export function readingsOf(cluster: string, query: ClusterQuery): Readings {
   return {
     async describe(named) {
-      const assessment = await reader.read(named);
-      const ids = [...new Set(named ?? assessment.groups.keys())];
-      for (const id of ids) requireGroup(assessment, id);
-      const { scannedAt, problems } = assessment.snapshot;
+      const view = await query.afresh(named && { groups: named });
+      const ids = [...new Set(named ?? view.groups.keys())];
+      for (const id of ids) requireGroup(view, id);
+      const { scannedAt, problems } = view.snapshot;
       return {
         scannedAt: isoTime(scannedAt),
         problems,
         groupCount: ids.length,
-        groups: viewsOf(assessment, ids),
+        groups: viewsOf(view, ids),
       };
     },
 
     async check({ group, topic: topics, pattern, policy, client, isolation }) {
-      const assessment = await reader.read([group], { topics, pattern, policy, client, isolation });
-      const { knowledge, snapshot } = assessment;
+      const view = await query.afresh({
+        groups: [group],
+        given: { topics, pattern, policy, client, isolation },
+      });
+      const { knowledge, snapshot } = view;
       const profile = profileOf(knowledge.profiles, group);
       if (profile.policy === null) throw noPolicy(group, profile);
       const only = pattern === undefined ? topics : subscribedTopics(snapshot, profile);
-      const result = checkStart(assessment, { group, policy: profile.policy, only });
+      const result = checkStart(view, { group, policy: profile.policy, only });
       return { scannedAt: isoTime(snapshot.scannedAt), ...result };
     },
 
     async snapshot() {
-      const { snapshot, knowledge } = await reader.read();
+      const { snapshot, knowledge } = await query.afresh();
       const declared = [...snapshot.groups.keys()].map(
         (id) => [id, profileOf(knowledge.profiles, id)] as const,
       );

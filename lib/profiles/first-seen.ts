@@ -1,4 +1,3 @@
-import type { Assessment } from '@/lib/monitor/assessment';
 import { guessClient } from '@/lib/model/client-guess';
 import type { Snapshot } from '@/lib/model/snapshot';
 import { savedFirstSeen } from './last-seen';
@@ -31,20 +30,13 @@ export async function firstSeenOf(store: Store, key: string): Promise<ReadonlyMa
   return groups;
 }
 
-/** A listener for scans. An empty group shows nothing of its client, so that is noted while it runs. */
-export function rememberGroups(
-  store: Store,
-  cluster: string,
-): (assessment: Assessment | null) => Promise<void> {
-  return async (assessment) => {
-    if (!assessment) return;
-    const { snapshot } = assessment;
-    const key = clusterKey(snapshot.clusterId, cluster);
-    const changed = changedFirstSeen(await firstSeenOf(store, key), snapshot);
-    if (changed.size === 0) return;
-    await new FirstSeenStore(store, key).put(changed, snapshot.scannedAt - REMEMBER_GONE_MS);
-    cache.delete(key);
-  };
+/** Called after each scan. An empty group shows nothing of its client, so that is noted while it runs. */
+export async function rememberGroups(store: Store, cluster: string, snapshot: Snapshot): Promise<void> {
+  const key = clusterKey(snapshot.clusterId, cluster);
+  const changed = changedFirstSeen(await firstSeenOf(store, key), snapshot);
+  if (changed.size === 0) return;
+  await new FirstSeenStore(store, key).put(changed, snapshot.scannedAt - REMEMBER_GONE_MS);
+  cache.delete(key);
 }
 
 export function changedFirstSeen(

@@ -1,6 +1,5 @@
 import type { Profile } from '@/lib/model/profile';
 import { StoreFailure } from '@/lib/store/failure';
-import { SilenceStore, type StoredSilence } from '@/lib/monitor/silences/table';
 import { ProfileStore } from './table';
 import { FirstSeenStore, type StoredFirstSeen } from './first-seen-table';
 import type { Store } from '@/lib/store/store';
@@ -30,10 +29,3 @@ export const savedProfiles: Load<ReadonlyMap<string, Profile>> = orLastSeen((sto
 export const savedFirstSeen: Load<ReadonlyMap<string, StoredFirstSeen>> = orLastSeen((store, clusterKey) =>
   new FirstSeenStore(store, clusterKey).all(),
 );
-
-const savedHolds = orLastSeen((store, clusterKey) => new SilenceStore(store, clusterKey).inForce(Date.now()));
-
-export async function silencesInForce(store: Store, clusterKey: string): Promise<StoredSilence[]> {
-  const holds = await savedHolds(store, clusterKey);
-  return holds.filter(({ hold }) => hold.until === null || Date.parse(hold.until) > Date.now());
-}

@@ -11,29 +11,29 @@ export type Stop = () => Promise<void>;
 
 /** Starts all that the server does unasked. Alerts link to pages under `baseUrl`. */
 export function startBackgroundWork(runtime: Runtime, baseUrl: string): Stop {
+  const { config, store, locks, database, log } = runtime;
+  const clusters = [...runtime.clusters.values()].filter(({ source }) => source === 'live');
   const stops: Stop[] = [
-    startRecording(runtime, ({ clocks }) =>
-      clocks?.oldestUnread
-        ? { atLeastMs: clocks.oldestUnread.minMs, atMostMs: clocks.oldestUnread.maxMs }
-        : null,
-    ),
+    startRecording({ clusters, intervalMs: config.interval, shared: locks !== null, log }),
     startPlanWorker(
       [...runtime.clusters.values()].map((cluster) => ({
         context: resetsOf({ runtime, cluster }),
         dueKey() {
-          const { latest, leads } = cluster.collector;
+          const { latest } = cluster.query;
           // Any replica could do it under the group's lock; one is enough to ask the brokers.
-          return latest && leads ? clusterKey(latest.snapshot.clusterId, cluster.name) : null;
+          return latest && cluster.collector.leads ? clusterKey(latest.snapshot.clusterId, cluster.name) : null;
         },
       })),
-      runtime.log,
+      log,
     ),
-    startAlerting(runtime, baseUrl),
+    startAlerting({ clusters, settings: config.alerts, store, locks, database, baseUrl, log }),
   ];
-  for (const { name, source, collector } of runtime.clusters.values()) {
-    if (source === 'live') collector.onScan(rememberGroups(collector.store, name));
-    collector.start();
+  for (const { name, collector } of clusters) {
+    collector.onScan(async (assessment) => {
+      if (assessment) await rememberGroups(collector.store, name, assessment.snapshot);
+    });
   }
+  for (const { collector } of runtime.clusters.values()) collector.start();
   return async () => {
     for (const { collector } of runtime.clusters.values()) collector.stop();
     await Promise.all(stops.map((stop) => stop()));

@@ -1,11 +1,16 @@
 import { createHash } from 'node:crypto';
-import { glancingReader, watchingReader } from '@/lib/monitor/clocks/readers';
-import { Collector, type Surroundings } from '@/lib/monitor/collector';
-import { liveReader, recordedReader, type ClusterReader } from '@/lib/monitor/reader';
+import { Collector, type CollectorControls, type Surroundings } from '@/lib/monitor/collector';
+import { Monitor, readOnce, type MonitorSetup } from '@/lib/monitor/monitor';
+import { ClusterQuery } from '@/lib/monitor/query';
+import { recordedReader, type ClusterReader } from '@/lib/monitor/reader';
+import { SilenceStore } from '@/lib/monitor/silences/table';
+import { monitorStore } from '@/lib/monitor/store';
+import { FileProfiles } from '@/lib/profiles/file-profiles';
+import { ownWritesSince } from '@/lib/resets/tables/own-writes';
+import { clusterKey } from '@/lib/store/cluster-key';
 import type { ClusterConfig } from '@/lib/config/config';
 import { Failure } from '@/lib/errors';
 import type { Recording } from '@/lib/recordings/snapshot-file';
-import { holdingReader } from '@/lib/monitor/silences/apply';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
 import type { ProjectionStore } from '@/lib/sources/projections/sql/store';
 import { connectSources } from '@/lib/sources/wiring';
@@ -17,9 +22,10 @@ import type { Store } from '@/lib/store/store';
 interface AnyCluster {
   name: string;
   can: Capabilities;
-  reader: ClusterReader;
+  query: ClusterQuery;
   /** Runs only in the server. */
-  collector: Collector;
+  collector: CollectorControls;
+  fileProfiles: FileProfiles;
 }
 
 export interface LiveCluster extends AnyCluster {
@@ -50,33 +56,39 @@ export function liveCluster(
   const { store, intervalMs } = surroundings;
   const { client, projectionStores } = connectSources(config);
   const log = surroundings.log.child({ cluster: name });
-  const scanning = liveReader(client, config, store);
-  const watch = { name, settings: config.watch, intervalMs, client, store, log };
-  const reader = holdingReader(glancingReader(scanning, watch), name, store);
-  const readerOn = (memory: Store): ClusterReader =>
-    holdingReader(watchingReader(scanning, { ...watch, store: memory }), name, store);
+  const fileProfiles = new FileProfiles(config.profiles);
+  const monitorOn = (stateStore: Store): MonitorSetup => ({
+    client,
+    settings: config.watch,
+    intervalMs,
+    storeOf: (clusterId) =>
+      monitorStore({ name, fileProfiles, store, stateStore, ownWrites: ownWritesSince, log }, clusterId),
+  });
+  const reader: ClusterReader = {
+    read: (named, transactions) => readOnce(monitorOn(store), named, transactions),
+    profiles: (clusterId) => monitorOn(store).storeOf(clusterId).profiles(),
+    silences: (clusterId) => new SilenceStore(store, clusterKey(clusterId, name)).inForce(Date.now()),
+  };
+  const scannerOn = (stateStore: Store): Monitor => new Monitor(monitorOn(stateStore));
   const collector = locks
     ? new SharedCollector(
-        {
-          name,
-          lock: new DutyLock(dutyOf(config), locks),
-          readerOn,
-        },
+        { name, lock: new DutyLock(dutyOf(config), locks), reader, scannerOn },
         { ...surroundings, log },
       )
-    : new Collector(readerOn(store), { ...surroundings, log });
-  return { source: 'live', can: WHEN_CONNECTED, name, config, client, projectionStores, reader, collector };
+    : new Collector(scannerOn(store), reader, { ...surroundings, log });
+  const query = new ClusterQuery(collector, reader);
+  return { source: 'live', can: WHEN_CONNECTED, name, config, client, projectionStores, query, collector, fileProfiles };
 }
 
 export function recordedCluster(recording: Recording, surroundings: Surroundings): RecordedCluster {
   const reader = recordedReader(recording);
-  return {
-    source: 'file',
-    can: WHEN_RECORDED,
-    name: 'default',
+  const collector = new Collector(
+    { scan: () => reader.read(), rejudge: () => reader.read() },
     reader,
-    collector: new Collector(reader, surroundings),
-  };
+    surroundings,
+  );
+  const query = new ClusterQuery(collector, reader);
+  return { source: 'file', can: WHEN_RECORDED, name: 'default', query, collector, fileProfiles: new FileProfiles([]) };
 }
 
 export function requireLive(cluster: Cluster): LiveCluster {

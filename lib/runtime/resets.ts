@@ -1,7 +1,6 @@
 import { Failure } from '@/lib/errors';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
 import { refusingClient } from '@/lib/kafka/refusing-client';
-import { profileOf } from '@/lib/model/knowledge';
 import { mergeProfiles, UNDECLARED, type Profile } from '@/lib/model/profile';
 import type { Snapshot } from '@/lib/model/snapshot';
 import { historyOf } from '@/lib/monitor/history/tables/history';
@@ -19,10 +18,8 @@ import { clusterNamed, type Runtime } from './runtime';
 
 const keepers = new WeakMap<object, ResetCluster['keeperOf']>();
 
-async function declared({ reader }: Cluster, snapshot: Snapshot, group: string): Promise<Profile> {
-  // Only the profile is wanted, so there is no group to work out findings for.
-  const { knowledge } = await reader.judge({ ...snapshot, groups: new Map() });
-  return profileOf(knowledge.profiles, group);
+function declared({ query }: Cluster, snapshot: Snapshot, group: string): Promise<Profile> {
+  return query.profileOf(group, snapshot.clusterId);
 }
 
 function keepersOf(cluster: Cluster, client: ClusterClient, store: Store): ResetCluster['keeperOf'] {
@@ -32,7 +29,7 @@ function keepersOf(cluster: Cluster, client: ClusterClient, store: Store): Reset
     historyOf: ({ clusterId }) => historyOf(store, clusterId, cluster.name),
     profileOf: (snapshot, group) => declared(cluster, snapshot, group),
     exactExpiry: live
-      ? exactExpiryReader(client, live.config.watch.budget, () => live.collector)
+      ? exactExpiryReader(client, live.config.watch.budget, () => live.query.within(null))
       : async () => null,
   });
   const ofProjection = projectionKeeper(live?.projectionStores ?? null, ofGroup);
@@ -51,10 +48,10 @@ function resetCluster(cluster: Cluster, store: Store): ResetCluster {
           'This is a recording, so it is read-only. Connect to the cluster.',
         ),
     ),
-    scan: async () => (await cluster.reader.read()).snapshot,
+    scan: async () => (await cluster.query.within(null).afresh()).snapshot,
   };
-  const keeperOf = keepers.get(live?.client ?? cluster.reader) ?? keepersOf(cluster, client, store);
-  keepers.set(live?.client ?? cluster.reader, keeperOf);
+  const keeperOf = keepers.get(live?.client ?? collector) ?? keepersOf(cluster, client, store);
+  keepers.set(live?.client ?? collector, keeperOf);
   const flags = live?.config.configured
     ? ['--cluster', name]
     : ['--bootstrap-server', live?.config.connection.bootstrapServers.join() ?? ''];

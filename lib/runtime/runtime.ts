@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import type { Health } from '@/lib/api/clusters';
+import type { Health } from '@/lib/monitor/health';
 import type { Config } from '@/lib/config/config';
 import { Failure } from '@/lib/errors';
 import type { Recording } from '@/lib/recordings/snapshot-file';
@@ -12,6 +12,7 @@ import { isoTime } from '@/lib/text/time';
 import { listed } from '@/lib/text/words';
 import { liveCluster, recordedCluster, type Cluster } from './cluster';
 import { log } from './log';
+import { groupScope, may, type Holder } from '@/lib/api/permissions';
 
 /** What one process holds open, whether it is the server or a command. */
 export interface Runtime {
@@ -63,6 +64,16 @@ export async function openRuntime(
       await store.destroy();
     },
   };
+}
+
+/** With only the clusters that the holder may read, whose queries show only the groups that it may. */
+export function scopedRuntime(runtime: Runtime, holder: Holder): Runtime {
+  const clusters = new Map<string, Cluster>();
+  for (const [name, cluster] of runtime.clusters) {
+    if (may(holder, 'read', name))
+      clusters.set(name, { ...cluster, query: cluster.query.within(groupScope(holder, 'read', name)) });
+  }
+  return { ...runtime, clusters };
 }
 
 export function clusterNamed({ clusters }: Runtime, name: string): Cluster {

@@ -2,9 +2,8 @@ import type { z } from 'zod';
 import { CLUSTER_PATH, type Endpoint } from '@/lib/api/endpoint';
 import type { Session } from '@/lib/api/session';
 import type { Gate } from '@/lib/auth/gate';
-import { narrowRuntime } from '@/lib/auth/narrow';
 import { Failure } from '@/lib/errors';
-import { clusterNamed, type Runtime } from '@/lib/runtime/runtime';
+import { clusterNamed, scopedRuntime, type Runtime } from '@/lib/runtime/runtime';
 import { describeIssues, FIRST_ISSUE } from '@/lib/text/issues';
 import { actionOf, authorise, authoriseGroups, authorisePlan } from './authorise';
 import { callerOf } from './cookies';
@@ -28,7 +27,7 @@ export function dispatch(
     http.logNotes.user = session.user ?? undefined;
     authorise(session, endpoint);
     // A cluster that the caller may not read is answered as one that does not exist.
-    const runtime = endpoint.access === 'public' ? whole : narrowRuntime(whole, session);
+    const runtime = endpoint.access === 'public' ? whole : scopedRuntime(whole, session);
     const { params } = http;
     const cluster = params.cluster === undefined ? undefined : clusterNamed(runtime, params.cluster);
     if (cluster) authorise(session, endpoint, cluster.name);

@@ -19,7 +19,7 @@ export interface HttpContext {
 
 /** What a handler is given, once the request has been authorised and validated. */
 export interface Call<E extends Endpoint> {
-  /** With only the clusters that the caller may read, whose collectors show only the groups that they may. */
+  /** With only the clusters that the caller may read, whose queries show only the groups that they may. */
   runtime: Runtime;
   gate: Gate;
   http: HttpContext;

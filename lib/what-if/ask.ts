@@ -4,7 +4,7 @@ import { policyDurationMs } from '@/lib/model/clients';
 import { partitionName, type Snapshot } from '@/lib/model/snapshot';
 import { answer, supposedRows, type Sizes, type WhatIf } from './what-if';
 import { suppose, type Question, type Supposition } from './scenarios';
-import type { Cluster } from '@/lib/runtime/cluster';
+import type { ClusterQuery } from '@/lib/monitor/query';
 import { isoTime } from '@/lib/text/time';
 import { withFirstWithin } from '@/lib/profiles/time-lookups';
 
@@ -30,11 +30,11 @@ function noSizes(problem: string): Sizes {
 }
 
 export async function whatIf(
-  cluster: Pick<Cluster, 'collector'> & { client?: ClusterClient },
+  cluster: { query: Pick<ClusterQuery, 'current'>; client?: ClusterClient },
   question: Question,
 ): Promise<WhatIf & { scannedAt: string }> {
-  const { client, collector } = cluster;
-  const supposition = suppose(await collector.current(), question);
+  const { client, query } = cluster;
+  const supposition = suppose(await query.current(), question);
   const { snapshot, profile, topics, added } = supposition;
   const scannedAt = isoTime(snapshot.scannedAt);
   if (added !== undefined || !client) {

@@ -12,7 +12,7 @@ import { commitsAt } from '../../lib/monitor/history/lookups';
 import { Recorder } from '../../lib/monitor/history/recorder';
 import { sparklines } from '../../lib/monitor/history/totals';
 import { viewHistory } from '../../lib/monitor/history/view';
-import { assess, type Assessment } from '../../lib/monitor/assessment';
+import { aView } from '../support/views';
 import { NO_KNOWLEDGE } from '../../lib/model/knowledge';
 import { historyOf } from '../../lib/monitor/history/tables/history';
 import { openStore } from '../../lib/store/store';
@@ -51,7 +51,7 @@ const holds: number[] = [];
 let assessment!: Assessment;
 for (const [n, seconds] of times.entries()) {
   const { topics, groups } = cluster.at(seconds);
-  assessment = assess(aSnapshot(topics, groups, { scannedAt: at(seconds) }), NO_KNOWLEDGE);
+  assessment = aView(aSnapshot(topics, groups, { scannedAt: at(seconds) }), NO_KNOWLEDGE);
   const write = (): Promise<unknown> =>
     recorder.record(assessment, at(seconds)).then(() => recorder.tidy(at(seconds)));
   if (n % 100 === 0) console.error(`scan ${n} of ${times.length}`);

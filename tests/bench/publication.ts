@@ -1,10 +1,13 @@
 // What it costs to pass one assessment between replicas: `npx tsx tests/bench/publication.ts`.
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { assess } from '../../lib/monitor/assessment';
+import { assess } from '../../lib/monitor/evaluate';
 import { NO_KNOWLEDGE } from '../../lib/model/knowledge';
 import { packAssessment, unpackAssessment } from '../../lib/monitor/replicas/publication';
 import { aGroup, aSnapshot, aTopic } from '../support/snapshots';
+import { watchSchema } from '../../lib/config/watch';
+import { advanceLogs, NO_LOGS } from '../../lib/monitor/clocks/probed-log';
+import { withLookup } from '../../lib/monitor/clocks/timestamp-index';
 
 const [GROUPS, TOPICS, PARTITIONS, END] = [10_000, 200, 100, 1e9];
 
@@ -24,14 +27,15 @@ const snapshot = aSnapshot(
     aGroup(`group-${n}`, { [`topic-${n % TOPICS}`]: each(PARTITIONS, () => END - below(1e6)) }),
   ),
 );
-const assessment = {
-  ...assess(snapshot, NO_KNOWLEDGE),
-  // Ten different ages on each partition.
-  timeLagAt({ partition }: { partition: number }, offset: bigint) {
-    const minMs = Math.floor((END - Number(offset)) / 1e5) * 60_000 + partition;
-    return { ms: null, minMs, maxMs: minMs + 60_000 };
-  },
-};
+// Ten lookups by time on each partition.
+const timestamps = each(10, (n) => ({
+  asked: n * 60_000,
+  offset: END - 1e6 + n * 1e5,
+  time: n * 60_000,
+})).reduce(withLookup, []);
+const logs = advanceLogs(NO_LOGS, snapshot, { ...watchSchema.parse({}), intervalMs: 10_000 });
+for (const log of [...logs.topics.values()].flat()) log!.timestamps = timestamps;
+const assessment = { ...assess(snapshot, NO_KNOWLEDGE), logs };
 
 async function measured<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
   const delay = monitorEventLoopDelay({ resolution: 1 });

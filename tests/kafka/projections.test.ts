@@ -1,5 +1,5 @@
 import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
-import { narrowAssessment } from '@/lib/auth/narrow';
+import { viewOf } from '@/lib/monitor/view';
 import { KafkaFixture, uniqueName } from '../support/kafka';
 import { sqliteDatabase } from '../support/projection-databases';
 import {
@@ -97,16 +97,17 @@ test('a store that is down hides no Kafka group, and no projection takes the id 
     await seedGroup(kafka, topic, [60]),
     await seedGroup(kafka, topic, [75], `projection:${name}/carts`),
   ];
-  const { groups } = await (await open('sqlite:/nowhere/app.db')).cluster.reader.read([billing, CARTS]);
+  const { groups } = await (
+    await open('sqlite:/nowhere/app.db')
+  ).cluster.query.afresh({ groups: [billing, CARTS] });
   expect([groups.get(billing)!.lag, groups.get(CARTS)!.state]).toEqual([40n, 'Unknown']);
 
   const database = await sqliteDatabase();
   await seedCarts(database);
-  const both = await (await open(database.url, { name })).cluster.reader.read([rival]);
+  const both = await (await open(database.url, { name })).cluster.query.afresh({ groups: [rival] });
   expect(both.groups.get(rival)).toMatchObject({ type: 'classic', lag: 25n });
   expect(both.snapshot.problems[0]!.message).toContain('Give its store another name');
-  const toldTo = (has: (id: string) => boolean) =>
-    narrowAssessment(both, { key: `${has}`, has }).snapshot.problems;
+  const toldTo = (has: (id: string) => boolean) => viewOf(both, [], { key: `${has}`, has }).snapshot.problems;
   expect(toldTo((id) => id === rival)).toHaveLength(1);
   expect(toldTo((id) => id !== rival)).toEqual([]);
 });

@@ -1,6 +1,6 @@
 import { Recorder } from '../../lib/monitor/history/recorder';
 import type { LagInTimeGauge } from '../../lib/monitor/history/sampling';
-import { assess } from '../../lib/monitor/assessment';
+import { aView } from './views';
 import { NO_KNOWLEDGE } from '../../lib/model/knowledge';
 import type { GroupState, Snapshot, TopicState } from '../../lib/model/snapshot';
 import { historyOf } from '../../lib/monitor/history/tables/history';
@@ -36,7 +36,7 @@ export async function aRecorder({
     restart: () => void (recorder = new Recorder(history, intervalMs, gauge)),
     tidy: (seconds: number) => recorder.tidy(at(seconds)),
     async scan(seconds: number, topics: TopicState[], groups: GroupState[], rest: Partial<Snapshot> = {}) {
-      const assessment = assess(aSnapshot(topics, groups, { scannedAt: at(seconds), ...rest }), NO_KNOWLEDGE);
+      const assessment = aView(aSnapshot(topics, groups, { scannedAt: at(seconds), ...rest }), NO_KNOWLEDGE);
       await recorder.record(assessment, at(seconds));
       await recorder.tidy(at(seconds));
       return assessment;

@@ -80,7 +80,7 @@ export function projectionSuite(create: () => Promise<TestDatabase>) {
     await database.query(
       `insert into akka_projection_management values ('carts', 't-1', true, 1), ('carts', 't-2', false, 1)`,
     );
-    const { groups } = await cluster.reader.read();
+    const { groups } = await cluster.query.afresh();
     expect([...groups.values()].map(({ id, lag, partial }) => [id, lag, partial])).toEqual([
       [CARTS, 3n, false],
       ['projection:app/mapped', 2n, false],

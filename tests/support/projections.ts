@@ -107,7 +107,7 @@ export async function openProduct(settings: object, auth: object = {}) {
     context,
     cluster,
     close: () => runtime.close(),
-    view: async (id = CARTS) => viewGroup(await cluster.reader.read([id]), id),
+    view: async (id = CARTS) => viewGroup(await cluster.query.afresh({ groups: [id] }), id),
     preview: async (request: Partial<PlanRequestInput>) =>
       viewOf(
         await keepPreview(

@@ -1,13 +1,13 @@
 // A cluster in simulated time, for days of traffic and for clocks that no test can wait out.
 import type { z } from 'zod';
-import { ConsumerOffsetsReader } from '../../lib/monitor/probes/consumer-offsets-reader';
-import { Prober } from '../../lib/monitor/probes/prober';
-import { Watcher } from '../../lib/monitor/clocks/watcher';
 import { watchSchema } from '../../lib/config/watch';
-import type { ClusterClient } from '../../lib/kafka/cluster-client';
-import { assess, type Assessment } from '../../lib/monitor/assessment';
-import type { Track } from '../../lib/monitor/clocks/track';
-import { NO_KNOWLEDGE } from '../../lib/model/knowledge';
+import type { ClusterClient, CommittedRecord } from '../../lib/kafka/cluster-client';
+import { OFFSETS_TOPIC } from '../../lib/kafka/offsets-topic';
+import type { Assessment } from '../../lib/monitor/assessment';
+import type { GroupMonitorState } from '../../lib/monitor/clocks/group-state';
+import { Monitor } from '../../lib/monitor/monitor';
+import type { MonitorStore } from '../../lib/monitor/store';
+import { viewOf, type ClusterView } from '../../lib/monitor/view';
 import { UNDECLARED, type Profile } from '../../lib/model/profile';
 import type { GroupState, Retention, Snapshot, TopicPartition } from '../../lib/model/snapshot';
 import { aGroup, aMember, aSnapshot, aTopic } from './snapshots';
@@ -85,8 +85,13 @@ export class Simulation {
   /** What `__consumer_offsets` says of when classic groups became empty. */
   readonly emptySince = new Map<string, number>();
   snapshotChanges: Partial<Snapshot> = {};
-  latest!: Assessment;
-  watcher!: Watcher;
+  assessment!: Assessment;
+  /** The assessment as a reader of all groups sees it. */
+  latest!: ClusterView;
+  /** What the monitor would have stored. */
+  states: ReadonlyMap<string, GroupMonitorState> = new Map();
+  monitor!: Monitor;
+  private readonly offsetsRecords: CommittedRecord[] = [];
   private sampledAt: number | null = null;
   private readonly profiles = new Map<string, Partial<Profile>>();
 
@@ -94,23 +99,27 @@ export class Simulation {
     this.restart(new Map());
   }
 
-  restart(tracks: Map<string, Track>) {
-    const settings = watchSchema.parse(this.settings);
-    const past = {
-      ownWrites: async () => new Set(this.ownWrites),
-      lastSampledAt: async () => this.sampledAt,
+  /** The server's own monitor, on a cluster and a store that are made up. */
+  restart(states: ReadonlyMap<string, GroupMonitorState>) {
+    const store: MonitorStore = {
+      profiles: async () => ({
+        byId: new Map([...this.profiles].map(([id, profile]) => [id, { ...UNDECLARED, ...profile }])),
+        byGlob: [],
+      }),
+      firstSeen: async () => new Map(),
+      loadStates: async () => states,
+      ownWrites: async () =>
+        [...this.profiles.keys()].map((group) => ({
+          group,
+          finishedAt: null,
+          partitions: [...this.ownWrites],
+        })),
+      lastSampleTimes: async (seenAt) =>
+        new Map([...seenAt.keys()].flatMap((id) => (this.sampledAt === null ? [] : [[id, this.sampledAt]]))),
+      save: async (saved) => void (this.states = saved),
     };
-    const client = this.client() as ClusterClient;
-    const [prober, commitLog] = [
-      new Prober(client, settings.budget),
-      new ConsumerOffsetsReader(client, settings.budget),
-    ];
-    commitLog.timesOf = (id) => {
-      const emptySince = this.emptySince.get(id);
-      if (emptySince === undefined) return undefined;
-      return { current: true, emptySince, committedAt: () => null, expiresAt: () => null };
-    };
-    this.watcher = new Watcher(tracks, { ...settings, intervalMs: INTERVAL }, past, prober, commitLog);
+    const [client, settings] = [this.client() as ClusterClient, watchSchema.parse(this.settings)];
+    this.monitor = new Monitor({ client, settings, intervalMs: INTERVAL, storeOf: () => store });
   }
 
   topic(name: string, partitions = 1, retention: Partial<Retention> | null = {}, id: string | null = name) {
@@ -128,6 +137,12 @@ export class Simulation {
 
   async scan() {
     this.asked = { lookupRequests: 0, lookups: 0, fetches: 0 };
+    this.assessment = await this.monitor.scan();
+    this.sampledAt = this.now;
+    return (this.latest = viewOf(this.assessment));
+  }
+
+  private snapshot() {
     const topics = [...this.topics].map(([name, { logs, id, retention }]) =>
       aTopic(
         name,
@@ -143,12 +158,23 @@ export class Simulation {
       const held = members.map((name, index) => aMember(name, index === 0 ? all : {}, { subscribedTopics }));
       return aGroup(id, commits, { members: held, ...state });
     });
-    const snapshot = aSnapshot(topics, groups, { scannedAt: this.now, ...this.snapshotChanges });
-    const byId = new Map([...this.profiles].map(([id, profile]) => [id, { ...UNDECLARED, ...profile }]));
-    const knowledge = { ...NO_KNOWLEDGE, profiles: { byId, byGlob: [] } };
-    this.latest = (await this.watcher.advance(assess(snapshot, knowledge))).assessment;
-    this.sampledAt = this.now;
-    return this.latest;
+    if (this.emptySince.size > 0) topics.push(this.offsetsTopic());
+    return aSnapshot(topics, groups, { scannedAt: this.now, ...this.snapshotChanges });
+  }
+
+  /** Appends a group's record whenever its `emptySince` has changed. */
+  private offsetsTopic() {
+    for (const [id, time] of this.emptySince) {
+      const key = Buffer.concat([Buffer.of(0, 2, 0, Buffer.byteLength(id)), Buffer.from(id)]);
+      // Version 3 of GroupMetadataValue, with no leader and no members.
+      const value = Buffer.from(
+        `000300016300000002ffffffff${time.toString(16).padStart(16, '0')}00000000`,
+        'hex',
+      );
+      if (this.offsetsRecords.findLast((record) => record.key!.equals(key))?.value!.equals(value)) continue;
+      this.offsetsRecords.push({ key, value, offset: BigInt(this.offsetsRecords.length), timestamp: time });
+    }
+    return aTopic(OFFSETS_TOPIC, [[0, this.offsetsRecords.length]], { internal: true });
   }
 
   /** Each step lets one interval pass, does its part and scans. Gives every change in the kinds raised. */
@@ -187,6 +213,13 @@ export class Simulation {
     });
     const problem = { code: 'not-authorised', message: 'No Read.' } as const;
     return {
+      scan: async () => this.snapshot(),
+      committedRecords: async (positions) =>
+        positions.map((position) => {
+          const end = BigInt(this.offsetsRecords.length);
+          const records = this.offsetsRecords.slice(Number(position.offset));
+          return answer(position, { records, next: end, lastStable: end });
+        }),
       offsetsForTimes: async (lookups) => {
         this.asked.lookupRequests += 1;
         this.asked.lookups += lookups.length;

@@ -43,8 +43,8 @@ import { Board } from '@/lib/monitor/replicas/table';
 import { SessionStore } from '@/lib/auth/sessions-table';
 import type { Store } from '@/lib/store/store';
 import { TokenStore } from '@/lib/auth/tokens-table';
-import { TrackStore } from '@/lib/monitor/clocks/table';
-import { partitionsWrittenSince } from '@/lib/resets/tables/own-writes';
+import { GroupStateStore } from '@/lib/monitor/clocks/table';
+import { ownWritesSince } from '@/lib/resets/tables/own-writes';
 import { isoTime } from '@/lib/text/time';
 import { fill, Simulation } from './simulation';
 import { aGroup, aSnapshot, aTopic } from './snapshots';
@@ -277,7 +277,7 @@ export const STORE_CASES: Record<string, (store: Store) => Promise<void>> = {
     await prunePreviews(store, T0);
     expect(await loadPlan(store, preview.proposal.id)).toBeNull();
     expect(await writesTo(store, plan, { from: T0, to: T0 })).toMatchObject([{ planId: plan.id }]);
-    expect(await partitionsWrittenSince(store, plan, T0)).toEqual(new Set(['orders-0']));
+    expect(await ownWritesSince(store, plan.clusterId!, T0)).toMatchObject([{ group: plan.group, partitions: ['orders-0'] }]);
 
     const cluster = { key: KEY };
     const found = async (group: string) =>
@@ -338,12 +338,12 @@ export const STORE_CASES: Record<string, (store: Store) => Promise<void>> = {
     fill(sim.topic('orders')[0], 10, 10);
     for (const id of ODD_IDS) sim.group(id, { orders: [5] });
     await sim.scan();
-    const tracks = new TrackStore(store, KEY);
-    await tracks.save([...sim.watcher.tracks]);
-    await tracks.save([...sim.watcher.tracks]);
+    const tracks = new GroupStateStore(store, KEY);
+    await tracks.save([...sim.states]);
+    await tracks.save([...sim.states]);
     await tracks.delete(['\0']);
     expect([...(await tracks.load()).keys()].sort()).toEqual(ODD_IDS.slice(1));
-    expect((await tracks.load(['a\0b'])).get('a\0b')).toEqual(sim.watcher.tracks.get('a\0b'));
+    expect((await tracks.load(['a\0b'])).get('a\0b')).toEqual(sim.states.get('a\0b'));
   },
 
   async 'sessions and tokens'(store) {

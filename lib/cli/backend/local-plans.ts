@@ -86,7 +86,7 @@ export async function withLocalPlans<Result>(
     const surroundings: Surroundings = {
       intervalMs: runtime.config.interval,
       store: runtime.store,
-      database: () => chosen.collector.health.database,
+      database: runtime.database,
       log: runtime.log,
     };
     const opened: LiveCluster[] = [];

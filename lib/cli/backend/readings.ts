@@ -7,7 +7,7 @@ export async function withReadings<Result>(
   use: (readings: Readings) => Promise<Result>,
 ): Promise<Result> {
   if (serverOf(options) === undefined) {
-    return withCluster(options, 'read', ({ name, reader }) => use(readingsOf(name, reader)));
+    return withCluster(options, 'read', ({ name, query }) => use(readingsOf(name, query)));
   }
   const [{ connect }, { remoteReadings }] = await Promise.all([
     import('./remote'),

@@ -1,8 +1,9 @@
 import type { z } from 'zod';
-import { checkGroup, describeGroups, descriptionHeadSchema, downloadSnapshot } from '@/lib/api/readings';
+import { checkGroup, describeGroups, downloadSnapshot } from '@/lib/api/readings';
 import type { Readings } from '@/lib/monitor/readings';
 import { groupViewSchema, type GroupView } from '@/lib/monitor/views/group-view';
 import { badAnswer, type Remote } from './remote';
+import { descriptionHeadSchema } from '@/lib/monitor/views/readings';
 
 async function* linesOf(chunks: AsyncIterable<string>): AsyncGenerator<string> {
   let rest = '';

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import type { z } from 'zod';
-import type { CheckQuery } from '@/lib/api/readings';
+import type { CheckQuery } from '@/lib/monitor/views/readings';
 import type { Check } from '@/lib/monitor/views/check';
 import { traitsOf } from '@/lib/model/clients';
 import { CLIENTS } from '@/lib/model/profile';

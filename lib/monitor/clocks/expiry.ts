@@ -4,11 +4,12 @@ import type { GroupFacts } from '../findings/group-facts';
 import { forecast } from '@/lib/model/forecast';
 import { outlookFor } from '@/lib/model/forecast-outlook';
 import { place, type PartitionRow } from '@/lib/model/position';
-import type { GroupState, TopicPartition } from '@/lib/model/snapshot';
+import { partitionName, type GroupState, type TopicPartition } from '@/lib/model/snapshot';
 import type { ExpiryClock, ExpiryDue } from './clocks';
-import type { Scene } from './observe';
+import type { ScanContext } from './context';
 import { longestScanGap } from './thresholds';
-import type { Track } from './track';
+import type { GroupMonitorState } from './group-state';
+import { movedAfter } from './last-seen';
 
 const DEFAULT_SWEEP_MS = 600_000;
 
@@ -18,9 +19,17 @@ export interface CommitTimes {
   current: boolean;
   /** For a classic group whose last record shows no members. */
   emptySince: number | null;
-  committedAt(partition: TopicPartition): number | null;
-  /** Old clients can ask for an expiry of their own, which replaces the broker's rule. */
-  expiresAt(partition: TopicPartition): number | null;
+  /** By topic, then by partition number. */
+  committedAt: ReadonlyMap<string, readonly number[]>;
+  /** By partition name. Old clients can ask for an expiry of their own, which replaces the broker's rule. */
+  expiresAt?: ReadonlyMap<string, number>;
+}
+
+export function committedAt(
+  times: CommitTimes | undefined,
+  { topic, partition }: TopicPartition,
+): number | null {
+  return times?.committedAt.get(topic)?.[partition] || null;
 }
 
 /** Only a classic group that a member has joined waits out the retention from when it became empty. */
@@ -39,20 +48,18 @@ export function expiringRows({ group, rows, leftovers }: GroupFacts): PartitionR
 function earliest(
   { group }: GroupFacts,
   rows: readonly PartitionRow[],
-  track: Track,
-  logged: CommitTimes | undefined,
+  state: GroupMonitorState,
+  commitTimes: CommitTimes | undefined,
   retentionMs: number,
 ): { at: number | null; exact: boolean } {
   const fromEmpty = countsFrom(group) === 'empty';
-  let [at, exact] = [Infinity, logged?.current ?? false];
+  let [at, exact] = [Infinity, commitTimes?.current ?? false];
   for (const row of rows) {
-    const base = (fromEmpty ? logged?.emptySince : logged?.committedAt(row)) ?? null;
-    const seen = fromEmpty
-      ? track.liveAt
-      : (track.topics.get(row.topic)?.time(row.partition, 'movedAfter') ?? null);
-    const own = logged?.expiresAt(row) ?? null;
+    const base = (fromEmpty ? commitTimes?.emptySince : committedAt(commitTimes, row)) ?? null;
+    const seen = fromEmpty ? state.liveAt : movedAfter(state.topics.get(row.topic), row.partition);
+    const own = commitTimes?.expiresAt?.get(partitionName(row)) ?? null;
     if (own === null && base === null && seen === null) return { at: null, exact: false };
-    const known = logged?.current && base !== null ? base : Math.max(base ?? 0, seen ?? 0);
+    const known = commitTimes?.current && base !== null ? base : Math.max(base ?? 0, seen ?? 0);
     at = Math.min(at, own ?? known + retentionMs);
     exact &&= own !== null || base !== null;
   }
@@ -79,9 +86,9 @@ function afterExpiry({ rows, profile }: GroupFacts): Pick<ExpiryDue, 'after' | '
 
 export function expiryClock(
   facts: GroupFacts,
-  track: Track,
-  logged: CommitTimes | undefined,
-  { snapshot: { settings, scannedAt: now }, thresholds }: Scene,
+  state: GroupMonitorState,
+  commitTimes: CommitTimes | undefined,
+  { snapshot: { settings, scannedAt: now }, thresholds }: ScanContext,
 ): ExpiryClock {
   const { group } = facts;
   if (group.problem) return { status: 'unknown', reason: group.problem.message };
@@ -102,9 +109,9 @@ export function expiryClock(
     };
   }
 
-  const { at, exact } = earliest(facts, rows, track, logged, retentionMs);
+  const { at, exact } = earliest(facts, rows, state, commitTimes, retentionMs);
   const lastUse =
-    countsFrom(group) === 'empty' ? track.phaseSince : Math.max(track.phaseSince, track.movedAt ?? 0);
+    countsFrom(group) === 'empty' ? state.phaseSince : Math.max(state.phaseSince, state.movedAt ?? 0);
   // A commit that has outlived a bound was renewed unseen, as by a commit of the same offset.
   const outlived = now - (settings.offsetsRetentionCheckMs ?? DEFAULT_SWEEP_MS) - longestScanGap(thresholds);
   const by = !leftover && lastUse + retentionMs > outlived ? lastUse + retentionMs : now + retentionMs;

@@ -1,13 +1,13 @@
 import { isoTime } from '@/lib/text/time';
 import type { GroupFacts } from '../findings/group-facts';
 import type { CatchUp, Clocks, TimeLag } from './clocks';
-import { countsFrom, expiryClock, type CommitTimes } from './expiry';
+import { committedAt, countsFrom, expiryClock, type CommitTimes } from './expiry';
 import { lossClock, type Threat, type Unread } from './loss';
-import type { Scene } from './observe';
-import type { Sights } from './sights';
+import type { ScanContext } from './context';
+import { lastSeenCommit, onlyMarkersUpTo, waitingSince } from './last-seen';
 import type { Thresholds } from './thresholds';
-import type { Track } from './track';
-import { timeLagBetween } from './probed-log';
+import type { GroupMonitorState } from './group-state';
+import { firstUnread, holdsNoRecord, holdsRecords, probedLogOf, timeLag, timeLagBetween } from './probed-log';
 
 /** Java's auto-commit comes every 5 s, so a consumer that keeps up is this far behind by its commits. */
 const USUAL_COMMIT_DELAY_MS = 5000;
@@ -16,7 +16,7 @@ const USUAL_COMMIT_DELAY_MS = 5000;
 export interface TimedFacts extends GroupFacts {
   now: number;
   thresholds: Thresholds;
-  track: Track;
+  state: GroupMonitorState;
   clocks: Clocks;
   unread: readonly Unread[];
   lag: bigint;
@@ -25,19 +25,19 @@ export interface TimedFacts extends GroupFacts {
   idleSince: number | null;
 }
 
-function oldestOf(unread: readonly Unread[], partial: boolean, thresholds: Thresholds): TimeLag | null {
+function oldestOf(unread: readonly Unread[], partial: boolean, { intervalMs }: Thresholds): TimeLag | null {
   let [minMs, maxMs] = [0, partial ? Infinity : 0];
   for (const { age } of unread) {
     minMs = Math.max(minMs, age?.minMs ?? 0);
     maxMs = Math.max(maxMs, age?.maxMs ?? Infinity);
   }
-  if (maxMs === Infinity) return minMs === 0 ? null : timeLagBetween(minMs, null, thresholds);
-  return timeLagBetween(minMs, maxMs, thresholds);
+  if (maxMs === Infinity) return minMs === 0 ? null : timeLagBetween(minMs, null, intervalMs);
+  return timeLagBetween(minMs, maxMs, intervalMs);
 }
 
 /** The rates are those of the last third of the trend window. */
 function catchUpOf(
-  { samples }: Track,
+  { samples }: GroupMonitorState,
   { lag, oldest, stuck }: { lag: bigint; oldest: TimeLag | null; stuck: boolean },
   { trendWindow, intervalMs }: Thresholds,
 ): CatchUp {
@@ -61,14 +61,18 @@ function catchUpOf(
   return { status: 'catching-up', ms: Math.round((1000 * Number(lag)) / (read - written)), ...rates };
 }
 
-/** The commit log can date a stop that came before we began to watch. */
-function idleSinceOf({ group, rows }: GroupFacts, track: Track, logged: CommitTimes | undefined): number {
-  const seen = Math.max(track.phaseSince, track.movedAt ?? 0);
-  if (!logged?.current) return seen;
-  let last = logged.emptySince ?? track.liveAt ?? 0;
-  for (const row of rows) if (row.commit) last = Math.max(last, logged.committedAt(row) ?? seen);
+/** `__consumer_offsets` can date a stop that came before we began to watch. */
+function idleSinceOf(
+  { group, rows }: GroupFacts,
+  state: GroupMonitorState,
+  commitTimes: CommitTimes | undefined,
+): number {
+  const seen = Math.max(state.phaseSince, state.movedAt ?? 0);
+  if (!commitTimes?.current) return seen;
+  let last = commitTimes.emptySince ?? state.liveAt ?? 0;
+  for (const row of rows) if (row.commit) last = Math.max(last, committedAt(commitTimes, row) ?? seen);
   // Only a classic group records when its last member left.
-  const lastMemberUnknown = countsFrom(group) === 'commit' && track.liveAt !== null;
+  const lastMemberUnknown = countsFrom(group) === 'commit' && state.liveAt !== null;
   return last === 0 || lastMemberUnknown ? seen : Math.min(last, seen);
 }
 
@@ -83,57 +87,66 @@ interface Backlog {
 
 function backlogOf(
   { group, rows }: GroupFacts,
-  track: Track,
-  { logs, thresholds, snapshot }: Scene,
+  state: GroupMonitorState,
+  { logs, thresholds, snapshot }: ScanContext,
 ): Backlog {
   const backlog: Backlog = { unread: [], lag: 0n, stuck: false, unknown: group.problem?.message ?? null };
   const stuckSince = snapshot.scannedAt - thresholds.stalledAfter;
   let hasCommit = false;
-  let topic: string | undefined;
-  let sights: Sights | undefined;
   for (const row of rows) {
     if (row.position === 'never-committed') continue;
-    const log = logs.of(row);
+    const log = probedLogOf(logs, row);
     if (!log || !row.commit || row.lag === null) {
       backlog.unknown ??= row.problem?.message ?? 'A commit is beyond the end of its log.';
       continue;
     }
     hasCommit = true;
-    const offset = log.firstUnread(row.commit.offset);
-    const holdsRecords = log.holdsRecords(offset, log.end);
-    if (!holdsRecords && log.holdsNoRecord(offset, log.end)) continue;
-    backlog.unread.push({ row, log, offset, age: log.timeLag(offset), holdsRecords });
-    if (holdsRecords) backlog.lag += row.lag;
-    if (backlog.stuck) continue;
-    if (row.topic !== topic) sights = track.topics.get((topic = row.topic));
-    backlog.stuck = (sights?.time(row.partition, 'waitingSince') ?? Infinity) <= stuckSince;
+    const offset = firstUnread(log, row.commit.offset);
+    const sure = holdsRecords(log, offset, log.end);
+    if (!sure && holdsNoRecord(log, offset, log.end)) continue;
+    backlog.unread.push({ row, log, offset, age: timeLag(log, offset), holdsRecords: sure });
+    if (sure) backlog.lag += row.lag;
+    backlog.stuck ||= (waitingSince(state.topics.get(row.topic), row.partition) ?? Infinity) <= stuckSince;
   }
   if (!hasCommit) backlog.unknown ??= 'It has no commit, so what it has not read is not known.';
   return backlog;
 }
 
-export function timed(
+/** When retention takes the last marker of a quiet topic, the commit falls below the start with nothing lost. */
+function lostOnlyMarkers(
+  { rows }: GroupFacts,
+  { topics }: GroupMonitorState,
+  { logs }: ScanContext,
+): boolean {
+  return rows.every((row) => {
+    if (row.position !== 'below-start') return true;
+    const [log, commit] = [probedLogOf(logs, row), lastSeenCommit(topics.get(row.topic), row.partition)];
+    return !!log && !!commit && onlyMarkersUpTo(log, commit, log.logStart);
+  });
+}
+
+export function timedFactsOf(
   facts: GroupFacts,
-  track: Track,
-  logged: CommitTimes | undefined,
-  scene: Scene,
+  state: GroupMonitorState,
+  commitTimes: CommitTimes | undefined,
+  context: ScanContext,
 ): TimedFacts {
   const { group, rows } = facts;
-  const { thresholds } = scene;
-  const now = scene.snapshot.scannedAt;
-  const { unread, lag, stuck, unknown } = backlogOf(facts, track, scene);
+  const { thresholds } = context;
+  const now = context.snapshot.scannedAt;
+  const { unread, lag, stuck, unknown } = backlogOf(facts, state, context);
   const oldest = oldestOf(unread, unknown !== null, thresholds);
-  const { clock: loss, threats } = lossClock(unread, unknown, scene);
+  const { clock: loss, threats } = lossClock(unread, unknown, context);
   const empty = group.members.length === 0 && !group.problem;
-  const loggedEmpty = logged?.current ? logged.emptySince : null;
+  const loggedEmpty = commitTimes?.current ? commitTimes.emptySince : null;
   const clocks: Clocks = {
     oldestUnread: oldest,
-    catchUp: catchUpOf(track, { lag, oldest, stuck }, thresholds),
+    catchUp: catchUpOf(state, { lag, oldest, stuck }, thresholds),
     loss,
-    expiry: expiryClock(facts, track, logged, scene),
-    emptySince: empty ? isoTime(loggedEmpty ?? track.phaseSince) : null,
+    expiry: expiryClock(facts, state, commitTimes, context),
+    emptySince: empty ? isoTime(loggedEmpty ?? state.phaseSince) : null,
   };
-  const idleSince = empty ? idleSinceOf(facts, track, logged) : null;
+  const idleSince = empty ? idleSinceOf(facts, state, commitTimes) : null;
   // Not a spread: V8 would give each result a shape of its own, which slows every rule.
   const { profile, leftovers, snapshot, knowledge } = facts;
   return {
@@ -143,9 +156,10 @@ export function timed(
     leftovers,
     snapshot,
     knowledge,
+    lostOnlyMarkers: lostOnlyMarkers(facts, state, context),
     now,
     thresholds,
-    track,
+    state,
     clocks,
     unread,
     lag,

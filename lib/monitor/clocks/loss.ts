@@ -4,9 +4,9 @@ import type { PartitionRow } from '@/lib/model/position';
 import type { Retention } from '@/lib/model/snapshot';
 import { sumKnown } from '@/lib/model/values';
 import type { LossClock, LossDue, TimeLag } from './clocks';
-import type { Scene } from './observe';
+import type { ScanContext } from './context';
 import { lossHorizon } from './thresholds';
-import type { ProbedLog } from './probed-log';
+import { ageByTimestamp, isStampedAhead, type ProbedLog } from './probed-log';
 
 /** A hundred years: a limit beyond it is a way of saying "unlimited". */
 const FOREVER_MS = 3.2e12;
@@ -38,7 +38,7 @@ export interface Threat extends Pick<LossDue, 'cause' | 'limit'> {
  */
 function byTime(unread: Unread, limit: number, horizonMs: number): Threat | 'unknown' {
   const { log, offset } = unread;
-  const age = log.isStampedAhead(offset) ? log.ageByTimestamp(offset) : unread.age;
+  const age = isStampedAhead(log, offset) ? ageByTimestamp(log, offset) : unread.age;
   if (!age) return 'unknown';
   const distance = (limit - age.minMs) / horizonMs;
   if (age.maxMs === null && distance > 1) return 'unknown';
@@ -90,7 +90,7 @@ function whyNone(unread: readonly Unread[]): string {
 export function lossClock(
   unread: readonly Unread[],
   unknown: string | null,
-  scene: Scene,
+  context: ScanContext,
 ): { clock: LossClock; threats: Threat[] } {
   const threats: Threat[] = [];
   let reason = unknown;
@@ -105,7 +105,7 @@ export function lossClock(
     if (!retention) note(item, 'unknown');
     if (!retention?.deletes) continue;
     const { ms, bytes } = retention;
-    const horizonMs = Math.max(1, lossHorizon(retention, scene.thresholds));
+    const horizonMs = Math.max(1, lossHorizon(retention, context.thresholds));
     if (ms !== 'unlimited' && ms < FOREVER_MS) note(item, byTime(item, ms, horizonMs));
     if (bytes !== 'unlimited') note(item, bySize(item, bytes, horizonMs));
   }
@@ -115,7 +115,7 @@ export function lossClock(
       reason === null ? { status: 'none', reason: whyNone(unread) } : { status: 'unknown', reason };
     return { clock, threats };
   }
-  const now = scene.snapshot.scannedAt;
+  const now = context.snapshot.scannedAt;
   const { topic, partition } = first.unread.row;
   const { cause, limit } = first;
   const [at, atRiskBy] = [isoTime(now + first.inMs), isoTime(now + first.horizonMs)];

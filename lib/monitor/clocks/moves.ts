@@ -1,9 +1,9 @@
 import { expectedPolicy, traitsOf } from '@/lib/model/clients';
 import type { GroupFacts } from '../findings/group-facts';
-import type { Counts, IncidentKind } from './incidents';
-import type { Sight } from './sights';
+import type { Counts, OffsetEventKind } from './offset-events';
+import { onlyMarkersUpTo, type LastSeenCommit } from './last-seen';
 import { longestScanGap, type Thresholds } from './thresholds';
-import type { ProbedLog } from './probed-log';
+import { firstUnread, holdsNoRecord, timeLag, type ProbedLog } from './probed-log';
 
 /** Few consumers that had long been stuck then read faster than this, in offsets a millisecond. */
 const BRISK_RATE = 1;
@@ -18,12 +18,12 @@ export interface Step {
   /** Even so, a consumer came and went between them. */
   visited: boolean;
   log: ProbedLog;
-  before: Sight;
+  before: LastSeenCommit;
   offset: bigint;
   thresholds: Thresholds;
 }
 
-type Verdict = Partial<Counts> & { kind: IncidentKind };
+type Verdict = Partial<Counts> & { kind: OffsetEventKind };
 
 const lesser = (a: bigint, b: bigint): bigint => (a < b ? a : b);
 
@@ -68,13 +68,13 @@ function outrun(step: Step): boolean {
 function afterReset({ facts: { profile }, log, before, offset }: Step): Verdict[] {
   // A member may still be working through what it had fetched, or a job going by its own checkpoints.
   if (offset < before.logStart) return [];
-  const firstRetained = lesser(log.firstUnread(before.offset), offset);
-  const deleted = log.heldOnlyMarkers(before.offset, firstRetained) ? 0n : firstRetained - before.offset;
+  const firstRetained = lesser(firstUnread(log, before.offset), offset);
+  const deleted = onlyMarkersUpTo(log, before, firstRetained) ? 0n : firstRetained - before.offset;
   const loss: Verdict[] = deleted > 0n ? [{ kind: 'records-lost', deleted }] : [];
   const policy = expectedPolicy(profile)?.policy;
   const ruledOut = policy === 'earliest' || traitsOf(profile).checkpointsDecide;
   // Latest lands no earlier than the end that we saw before.
-  if (ruledOut || offset < before.end || log.holdsNoRecord(firstRetained, before.end)) return loss;
+  if (ruledOut || offset < before.end || holdsNoRecord(log, firstRetained, before.end)) return loss;
   const skip = { passed: offset - firstRetained, doubtful: offset - before.end };
   return policy === 'latest'
     ? [{ kind: 'skipped', deleted, ...skip }]
@@ -95,7 +95,7 @@ function looksLikeSkip(step: Step): boolean {
 
   const waitedMs = Math.max(
     log.seenAt - (before.waitingSince ?? log.seenAt),
-    log.timeLag(before.offset)?.minMs ?? 0,
+    timeLag(log, before.offset)?.minMs ?? 0,
   );
   if (waitedMs <= (profile.maxDowntimeMs ?? -1)) return false;
   if (overtaken) return true;

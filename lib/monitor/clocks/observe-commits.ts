@@ -1,49 +1,47 @@
-import { uncommitted } from '../findings/declared/uncommitted';
-import type { GroupFacts } from '../findings/group-facts';
 import type { PartitionRow } from '@/lib/model/position';
 import { partitionName } from '@/lib/model/snapshot';
+import { uncommitted } from '../findings/declared/uncommitted';
+import type { GroupFacts } from '../findings/group-facts';
 import type { CommitTimes } from './expiry';
-import { NO_COUNTS } from './incidents';
+import { hadMembers, withSample } from './group-state';
+import { lastSeenCommit, nothingSeen, TopicDraft, type SeenCommit } from './last-seen';
 import { judgeStep } from './moves';
-import type { Observation, Scene } from './observe';
-import { Sights, type Sight } from './sights';
-import { addSample, hadMembers, type Track } from './track';
-import type { ProbedLog } from './probed-log';
+import type { Observation, ObserveContext } from './observe';
+import { NO_COUNTS } from './offset-events';
+import { firstUnread, heldOnlyMarkers, holdsRecords, probedLogOf, type ProbedLog } from './probed-log';
 
-function sightsOf({ topics }: Track, { topic, topicId }: ProbedLog, { snapshot }: Scene): Sights {
-  let sights = topics.get(topic);
-  if (!sights) {
-    sights = Sights.empty(topicId, snapshot.topics.get(topic)?.partitions.length ?? 0);
-    topics.set(topic, sights);
-  }
-  return sights;
+function draftOf(
+  { topics }: Observation,
+  { topic, topicId }: ProbedLog,
+  { seenLogs }: ObserveContext,
+): TopicDraft {
+  let draft = topics.get(topic);
+  if (!draft) topics.set(topic, (draft = new TopicDraft(nothingSeen(topicId), seenLogs.get(topic) ?? [])));
+  return draft;
 }
 
 /**
  * Notes the records on new partitions and topics that latest will pass over. A member that holds one
  * may have started before its records came, and a group's very first start at the end is meant.
  */
-function observeUncommitted(track: Track, facts: GroupFacts, scene: Scene): void {
+function observeUncommitted(seen: Observation, facts: GroupFacts, context: ObserveContext): void {
   const { state, members, commits } = facts.group;
   if (commits.length === 0 || (members.length > 0 && state !== 'Stable')) return;
   const { newTopics, newPartitions } = uncommitted(facts);
   if (newTopics.length + newPartitions.length === 0) return;
-  const held = new Set(
+  const assigned = new Set(
     members
       .flatMap(({ assignment }) => assignment)
       .flatMap(({ topic, partitions }) => partitions.map((partition) => partitionName({ topic, partition }))),
   );
   for (const row of [...newTopics, ...newPartitions]) {
-    const log = scene.logs.of(row);
-    if (!log || held.has(partitionName(row))) continue;
-    const sights = sightsOf(track, log, scene);
-    const before = sights.get(row.partition);
+    const log = probedLogOf(context.logs, row);
+    if (!log || assigned.has(partitionName(row))) continue;
+    const draft = draftOf(seen, log, context);
+    const before = lastSeenCommit(draft.before, row.partition);
     if (before && !before.uncommitted) continue;
-    sights.set(row.partition, {
+    draft.set(row.partition, {
       offset: before?.offset ?? log.logStart,
-      logStart: log.logStart,
-      end: row.log.lastStable ?? log.end,
-      seenAt: log.seenAt,
       movedAfter: null,
       waitingSince: null,
       largestStep: 0,
@@ -54,42 +52,34 @@ function observeUncommitted(track: Track, facts: GroupFacts, scene: Scene): void
   }
 }
 
-/** Gives the names of the partitions that could not be read. */
 export function observeCommits(
-  track: Track,
-  facts: GroupFacts,
-  logged: CommitTimes | undefined,
-  scene: Scene,
   seen: Observation,
-): Set<string> {
-  const { snapshot, logs, thresholds } = scene;
+  facts: GroupFacts,
+  commitTimes: CommitTimes | undefined,
+  context: ObserveContext,
+): void {
+  const { snapshot, logs, thresholds } = context;
+  const { state } = seen;
   const now = snapshot.scannedAt;
-  const memberless = facts.group.members.length === 0 && !hadMembers(track);
-  const emptySince = logged?.current ? logged.emptySince : null;
-  const unread = new Set<string>();
+  const memberless = facts.group.members.length === 0 && !hadMembers(state);
+  const emptySince = commitTimes?.current ? commitTimes.emptySince : null;
   const sample = { at: now, read: 0, written: 0 };
 
   const observeRow = (row: PartitionRow): void => {
     const { topic, partition, commit } = row;
-    const log = row.position === 'unknown' ? undefined : logs.of(row);
-    if (!log) return void unread.add(partitionName(row));
+    const log = row.position === 'unknown' ? undefined : probedLogOf(logs, row);
+    if (!log) return void seen.unreadable.add(partitionName(row));
     if (!commit) return;
-    const sights = sightsOf(track, log, scene);
-    const before = sights.get(partition);
+    const draft = draftOf(seen, log, context);
+    const before = lastSeenCommit(draft.before, partition);
     const { offset } = commit;
     const end = row.log.lastStable ?? log.end;
-    if (before?.markers && before.offset < log.logStart) {
-      log.times.addFetched(Number(before.offset), before.offset + BigInt(before.markers), null);
-    }
     const still = before?.offset === offset && before.goneAt === null && !before.uncommitted;
-    const markers = offset < end && log.heldOnlyMarkers(offset, end) ? Number(end - offset) : 0;
-    const sight: Sight = {
+    const markers = offset < end && heldOnlyMarkers(log, offset, end) ? Number(end - offset) : 0;
+    const next: SeenCommit = {
       offset,
-      logStart: log.logStart,
-      end,
-      seenAt: now,
-      movedAfter: still ? before.movedAfter : (before?.seenAt ?? track.seenAt ?? scene.previousScanAt),
-      waitingSince: log.holdsRecords(log.firstUnread(offset), end)
+      movedAfter: still ? before.movedAfter : (before?.seenAt ?? state.seenAt ?? context.previousScanAt),
+      waitingSince: holdsRecords(log, firstUnread(log, offset), end)
         ? (still && before.waitingSince) || now
         : null,
       largestStep: before?.largestStep ?? 0,
@@ -97,7 +87,7 @@ export function observeCommits(
       markers: markers || (still ? before.markers : 0),
       uncommitted: false,
     };
-    if (!still && sight.movedAfter !== null) track.movedAt = now;
+    if (!still && next.movedAfter !== null) state.movedAt = now;
     if (before && before.offset !== offset) {
       // A classic group records when its last member left. Failing that, a reset writes no leader epoch.
       const visited =
@@ -107,20 +97,18 @@ export function observeCommits(
       }
       // A step that is sure to be a reset teaches nothing about how far the consumer itself goes at once.
       const reset = memberless && !visited && emptySince !== null;
-      if (!reset) sight.largestStep = Math.max(sight.largestStep, Number(offset - before.offset));
+      if (!reset) next.largestStep = Math.max(next.largestStep, Number(offset - before.offset));
     }
     if (before && !before.uncommitted && !row.leftover) {
       if (offset > before.offset) sample.read += Number(offset - before.offset);
       if (end > before.end) sample.written += Number(end - before.end);
     }
-    sights.set(partition, sight);
+    draft.set(partition, next);
   };
   facts.rows.forEach(observeRow);
   facts.leftovers.forEach(observeRow);
-  observeUncommitted(track, facts, scene);
+  observeUncommitted(seen, facts, context);
 
   // A jump is not a rate.
-  if (seen.moves.length > 0) track.samples = [];
-  addSample(track, sample, thresholds);
-  return unread;
+  state.samples = withSample(seen.moves.length > 0 ? [] : state.samples, sample, thresholds);
 }

@@ -1,131 +1,209 @@
-import type { GroupFacts } from '../findings/group-facts';
 import { liveTopics } from '@/lib/model/rows';
-import { partitionName, type GroupState, type Snapshot, type TopicPartition } from '@/lib/model/snapshot';
+import { partitionName, type GroupState, type TopicPartition, type TopicState } from '@/lib/model/snapshot';
+import type { GroupFacts } from '../findings/group-facts';
+import type { ScanContext } from './context';
 import type { CommitTimes } from './expiry';
-import { NO_COUNTS, type Move } from './incidents';
+import { hadMembers, observeMembers, type GroupMonitorState } from './group-state';
+import {
+  lastSeenCommit,
+  lastSeenCommits,
+  TopicDraft,
+  type LastSeenCommit,
+  type LastSeenTopic,
+} from './last-seen';
 import { observeCommits } from './observe-commits';
-import type { Sight } from './sights';
-import type { Thresholds } from './thresholds';
-import { observeMembers, type Track } from './track';
-import type { ProbedLogs } from './probed-log';
+import { NO_COUNTS, withMoves, type Move } from './offset-events';
+import { probedLogOf, type ProbedLogs } from './probed-log';
 
-export interface Scene {
-  snapshot: Snapshot;
-  logs: ProbedLogs;
-  thresholds: Thresholds;
+/** One of our own plans that has written a group's commits. */
+export interface OwnWrite {
+  group: string;
+  /** Null while it is being written, or its outcome is not known. */
+  finishedAt: number | null;
+  /** Their names. */
+  partitions: readonly string[];
+}
+
+/** What a commit's move is judged by. Its `logs` do not have this scan's probes, which forget where commits stood. */
+export interface ObserveContext extends ScanContext {
+  seenLogs: ReadonlyMap<string, LastSeenTopic['logs']>;
   /** The scan before, if it would have shown any group that existed then. */
   previousScanAt: number | null;
+  ownWrites: ReadonlyMap<string, readonly OwnWrite[]>;
+  /** The time of history's last sample of each group's commits. */
+  sampledAt: ReadonlyMap<string, number>;
 }
 
-/** What one scan showed of one group, before it is known whether our own plans did it. */
+/** What one scan shows of one group, before it is known whether our own plans did it. */
 export interface Observation {
+  /** This scan's own copy. */
+  state: GroupMonitorState;
+  topics: Map<string, TopicDraft>;
   moves: Move[];
   vanished: TopicPartition[];
-  /** The earliest scan that any of these is measured from. */
-  since: number;
+  /** The names of the partitions that could not be read. */
+  unreadable: Set<string>;
 }
 
-/** Brings a track up to this scan. The facts is null when the group no longer exists. */
+/** A group's state after this scan. There are no facts of a group that no longer exists. */
 export function observe(
-  track: Track,
+  id: string,
+  before: GroupMonitorState,
   facts: GroupFacts | null,
-  scene: Scene,
-  logged?: CommitTimes,
-): Observation {
-  const now = scene.snapshot.scannedAt;
-  const seen: Observation = { moves: [], vanished: [], since: track.seenAt ?? now };
-  observeTopics(track, scene, seen);
-  const unread = facts ? observeCommits(track, facts, logged, scene, seen) : new Set<string>();
-  observeAbsences(track, facts?.group, unread, scene, seen);
-  if (facts) observeMembers(track, facts.group, now, scene.thresholds);
-  for (const { before } of seen.moves) seen.since = Math.min(seen.since, before.seenAt);
-  track.incidents = track.incidents.filter(({ lastAt }) => now - lastAt < scene.thresholds.keepFindings);
-  return seen;
+  commitTimes: CommitTimes | undefined,
+  context: ObserveContext,
+): GroupMonitorState {
+  const { snapshot, thresholds } = context;
+  const now = snapshot.scannedAt;
+  const state = { ...before };
+  const seen: Observation = { state, topics: new Map(), moves: [], vanished: [], unreadable: new Set() };
+  observeTopics(seen, context);
+  if (facts) observeCommits(seen, facts, commitTimes, context);
+  observeAbsences(seen, facts?.group, context);
+  if (facts) observeMembers(state, facts.group, now, thresholds);
+  else state.open = [];
+  state.events = state.events.filter(({ lastAt }) => now - lastAt < thresholds.keepFindings);
+  recordMoves(id, seen, before.seenAt ?? now, context);
+
+  const topics = new Map<string, LastSeenTopic>();
+  for (const [name, draft] of seen.topics) {
+    const topic = draft.finish();
+    if (topic) topics.set(name, topic);
+  }
+  state.topics = topics;
+  if (state.vanished && vanishedCommits(state).length === 0) state.vanished = null;
+  return state;
+}
+
+function wasRecreated({ id, partitions }: TopicState, before: LastSeenTopic): boolean {
+  if (id !== null && before.topicId !== null) return id !== before.topicId;
+  // Brokers before 2.8 give topics no id.
+  return (
+    before.missingSince !== null ||
+    partitions.some(
+      ({ partition, logStart }) =>
+        logStart !== null && logStart < (lastSeenCommit(before, partition)?.logStart ?? 0n),
+    )
+  );
 }
 
 /** Deleting a topic deletes its commits, which is no finding until the name comes back. */
-function observeTopics({ topics }: Track, { snapshot, thresholds }: Scene, seen: Observation): void {
+function observeTopics(seen: Observation, { snapshot, seenLogs, thresholds }: ObserveContext): void {
   const now = snapshot.scannedAt;
-  for (const [name, sights] of topics) {
+  for (const [name, before] of seen.state.topics) {
+    const keep = (missingSince: number | null): void => {
+      const kept = missingSince === before.missingSince ? before : { ...before, missingSince };
+      seen.topics.set(name, new TopicDraft(kept, seenLogs.get(name) ?? []));
+    };
     const topic = snapshot.topics.get(name);
     if (!topic || topic.problem?.code === 'not-found') {
-      sights.missingSince ??= now;
-      if (now - sights.missingSince >= thresholds.keepFindings) topics.delete(name);
-      continue;
-    }
-    if (topic.problem) continue;
-    // Brokers before 2.8 give topics no id.
-    const recreated =
-      topic.id !== null && sights.topicId !== null
-        ? topic.id !== sights.topicId
-        : sights.missingSince !== null ||
-          topic.partitions.some(
-            ({ partition, logStart }) =>
-              logStart !== null && logStart < (sights.get(partition)?.logStart ?? 0n),
-          );
-    sights.missingSince = null;
-    if (!recreated) continue;
-    topics.delete(name);
-    for (const [partition, before] of sights.entries()) {
-      if (before.uncommitted) continue;
-      const deleted = before.waitingSince === null ? 0n : before.end - before.offset;
-      seen.moves.push({ ...NO_COUNTS, kind: 'topic-recreated', topic: name, partition, before, deleted });
+      if (now - (before.missingSince ?? now) < thresholds.keepFindings) keep(before.missingSince ?? now);
+    } else if (topic.problem) keep(before.missingSince);
+    else if (!wasRecreated(topic, before)) keep(null);
+    else {
+      for (const [partition, commit] of lastSeenCommits(before)) {
+        if (commit.uncommitted) continue;
+        const deleted = commit.waitingSince === null ? 0n : commit.end - commit.offset;
+        seen.moves.push({
+          ...NO_COUNTS,
+          kind: 'topic-recreated',
+          topic: name,
+          partition,
+          before: commit,
+          deleted,
+        });
+      }
     }
   }
 }
 
 function observeAbsences(
-  track: Track,
-  group: GroupState | undefined,
-  unread: ReadonlySet<string>,
-  { snapshot, logs, thresholds }: Scene,
   seen: Observation,
+  group: GroupState | undefined,
+  { snapshot, logs, thresholds: { keepFindings } }: ObserveContext,
 ): void {
   const now = snapshot.scannedAt;
   let live: Set<string> | undefined;
-  for (const [topic, sights] of track.topics) {
-    let remembered = false;
-    for (let partition = 0; partition < sights.length; partition++) {
-      const seenAt = sights.time(partition, 'seenAt');
-      const before = seenAt === null || seenAt === now ? null : sights.get(partition);
-      const log = before && !unread.has(partitionName({ topic, partition })) && logs.of({ topic, partition });
-      if (before?.uncommitted) {
-        if (now - before.seenAt >= thresholds.keepFindings) sights.forget(partition);
-      } else if (before && log) {
+  for (const [topic, draft] of seen.topics) {
+    for (let partition = 0; partition < draft.before.offsets.length; partition++) {
+      const before = draft.isSet(partition) ? null : lastSeenCommit(draft.before, partition);
+      if (!before) continue;
+      const at = { topic, partition };
+      if (before.uncommitted) {
+        if (now - before.seenAt >= keepFindings) draft.forget(partition);
+      } else if (probedLogOf(logs, at) && !seen.unreadable.has(partitionName(at))) {
         // The commits on a topic that a live group has stopped reading are meant to expire.
         const leftover = group?.state === 'Stable' && !(live ??= liveTopics(group)).has(topic);
-        if (leftover || now - (before.goneAt ?? now) >= thresholds.keepFindings) {
-          sights.forget(partition);
-          continue;
+        if (leftover || now - (before.goneAt ?? now) >= keepFindings) draft.forget(partition);
+        else {
+          if (before.goneAt === null) seen.vanished.push(at);
+          draft.set(partition, { ...before, goneAt: before.goneAt ?? now });
         }
-        if (before.goneAt === null) {
-          seen.vanished.push({ topic, partition });
-          seen.since = Math.min(seen.since, before.seenAt);
-        }
-        const end = snapshot.topics.get(topic)?.partitions[partition]?.lastStable ?? log.end;
-        sights.set(partition, {
-          ...before,
-          logStart: log.logStart,
-          end,
-          seenAt: now,
-          goneAt: before.goneAt ?? now,
-        });
       }
-      remembered ||= seenAt !== null;
     }
-    if (!remembered) track.topics.delete(topic);
   }
 }
 
+/** Keeps what was observed, but for what our own plans did. */
+function recordMoves(id: string, seen: Observation, groupSeenAt: number, context: ObserveContext): void {
+  const { state, topics, vanished } = seen;
+  const now = context.snapshot.scannedAt;
+  const mayBeRepair = state.events.length > 0 && state.movedAt === now && !hadMembers(state);
+  if (seen.moves.length + vanished.length === 0 && !mayBeRepair) return;
+
+  const since = [
+    ...seen.moves.map(({ before }) => before),
+    ...vanished.map(({ topic, partition }) => lastSeenCommit(topics.get(topic)?.before, partition)),
+  ].reduce((earliest, commit) => Math.min(earliest, commit?.seenAt ?? now), groupSeenAt);
+  const own = new Set(
+    context.ownWrites
+      .get(id)
+      ?.flatMap(({ finishedAt, partitions }) => ((finishedAt ?? since) >= since ? partitions : [])),
+  );
+  const moves = seen.moves.filter((move) => move.kind === 'topic-recreated' || !own.has(partitionName(move)));
+  const removed = vanished.filter((commit) => own.has(partitionName(commit)));
+  for (const { topic, partition } of removed) topics.get(topic)?.forget(partition);
+  // Someone has since chosen where the group is to be. A loss is still a loss.
+  if (own.size > 0)
+    state.events = state.events.filter(({ kind }) => kind !== 'rewound' && kind !== 'possible-skip');
+
+  const sampledAt = context.sampledAt.get(id) ?? null;
+  if (vanished.length > removed.length)
+    state.vanished = { restoreAt: sampledAt ?? state.vanished?.restoreAt ?? null };
+  const afterVanishing = moves.some(({ before }) => before.goneAt !== null);
+  const restoreAt = afterVanishing ? (state.vanished?.restoreAt ?? null) : sampledAt;
+  state.events = withMoves(state.events, moves, { now, restoreAt }, context.thresholds);
+}
+
+/** The earliest scan that this one will compare the group with; Infinity if it can show no change. */
+export function comparedSince(
+  state: GroupMonitorState,
+  group: GroupState | undefined,
+  logs: ProbedLogs,
+): number {
+  let since = (group && state.seenAt) ?? Infinity;
+  for (const [topic, before] of state.topics) {
+    for (let partition = 0; partition < before.offsets.length; partition++) {
+      if ((before.logs[partition]?.seenAt ?? since) >= since) continue;
+      const commit = lastSeenCommit(before, partition);
+      if (!commit || !probedLogOf(logs, { topic, partition })) continue;
+      const couldVanish = !commit.uncommitted && commit.goneAt === null;
+      if (couldVanish || group?.commits.some((now) => now.topic === topic && now.partition === partition))
+        since = commit.seenAt;
+    }
+  }
+  return since;
+}
+
 export interface VanishedCommit extends TopicPartition {
-  sight: Sight;
+  lastSeen: LastSeenCommit;
   goneAt: number;
 }
 
-export function vanishedCommits({ topics }: Track): VanishedCommit[] {
-  return [...topics].flatMap(([topic, sights]) =>
-    [...(sights.missingSince === null ? sights.entries() : [])].flatMap(([partition, sight]) =>
-      sight.goneAt === null ? [] : { topic, partition, sight, goneAt: sight.goneAt },
+export function vanishedCommits({ topics }: GroupMonitorState): VanishedCommit[] {
+  return [...topics].flatMap(([topic, seen]) =>
+    [...(seen.missingSince === null ? lastSeenCommits(seen) : [])].flatMap(([partition, lastSeen]) =>
+      lastSeen.goneAt === null ? [] : { topic, partition, lastSeen, goneAt: lastSeen.goneAt },
     ),
   );
 }

@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import type { Kysely } from 'kysely';
 import { z } from 'zod';
-import { Sights } from './sights';
-import { trackSchema, type Track } from './track';
+import type { SeenLog } from './last-seen';
+import { decodeLastSeen, encodeLastSeen } from './last-seen-bytes';
+import { groupStateSchema, type GroupMonitorState } from './group-state';
 import { toJson } from '@/lib/text/escapes';
 import { batches } from '../history/tables/history';
 import { decodeRows, noRowsIfDamaged } from '@/lib/store/rows';
@@ -12,8 +13,10 @@ type Tables = { group_tracks: { cluster_key: string; group_key: string; track: s
 
 const ROWS_AT_ONCE = 200;
 
-const storedSchema = trackSchema.extend({
+/** The names of the table and of these fields are part of the stored format. */
+const storedSchema = groupStateSchema.omit({ events: true }).extend({
   id: z.string(),
+  incidents: groupStateSchema.shape.events,
   topics: z.array(
     z.object({
       name: z.string(),
@@ -29,31 +32,37 @@ function keyOf(group: string): string {
   return createHash('sha256').update(toJson(group)).digest('hex');
 }
 
-function encode(id: string, { topics, ...track }: Track): string {
+function encode(id: string, { topics, events, ...state }: GroupMonitorState): string {
   const stored: z.output<typeof storedSchema> = {
-    ...track,
+    ...state,
     id,
-    topics: Array.from(topics, ([name, { topicId, missingSince, bytes }]) => ({
+    incidents: events,
+    topics: Array.from(topics, ([name, topic]) => ({
       name,
-      id: topicId,
-      missingSince,
-      sights: Buffer.from(bytes).toString('base64'),
+      id: topic.topicId,
+      missingSince: topic.missingSince,
+      sights: encodeLastSeen(topic).toString('base64'),
     })),
   };
   return toJson(stored);
 }
 
-function decode(text: string): [string, Track] {
-  const { id, topics, ...track } = storedSchema.parse(JSON.parse(text));
-  const entries = topics.map(({ name, id: topicId, missingSince, sights }) => {
-    const bytes = new Uint8Array(Buffer.from(sights, 'base64'));
-    return [name, new Sights(topicId, bytes, missingSince)] as const;
+/** By topic. */
+type KnownLogs = Map<string, Map<number, SeenLog[]>>;
+
+function decode(text: string, knownLogs: KnownLogs): [string, GroupMonitorState] {
+  const { id, topics, incidents, ...state } = storedSchema.parse(JSON.parse(text));
+  const entries = topics.flatMap(({ name, id: topicId, missingSince, sights }) => {
+    const known = knownLogs.get(name) ?? new Map<number, SeenLog[]>();
+    knownLogs.set(name, known);
+    const topic = decodeLastSeen(Buffer.from(sights, 'base64'), { topicId, missingSince }, known);
+    return topic ? [[name, topic] as const] : [];
   });
-  return [id, { ...track, topics: new Map(entries) }];
+  return [id, { ...state, events: incidents, topics: new Map(entries) }];
 }
 
 /** What is remembered of one cluster's groups across restarts. */
-export class TrackStore {
+export class GroupStateStore {
   readonly #db: Kysely<Tables>;
 
   constructor(
@@ -64,29 +73,30 @@ export class TrackStore {
   }
 
   /** All groups, or those named. A group whose row is damaged is watched afresh, which replaces it. */
-  async load(groups?: readonly string[]): Promise<Map<string, Track>> {
+  async load(groups?: readonly string[]): Promise<Map<string, GroupMonitorState>> {
     const rows = this.#db.selectFrom('group_tracks').where('cluster_key', '=', this.clusterKey);
     const keys =
       groups?.map(keyOf) ??
       (await rows.select('group_key').execute().catch(noRowsIfDamaged)).map((row) => row.group_key);
-    const tracks = new Map<string, Track>();
+    const knownLogs: KnownLogs = new Map();
+    const states = new Map<string, GroupMonitorState>();
     for (const batch of batches(keys, ROWS_AT_ONCE)) {
       const found = await rows
         .select('track')
         .where('group_key', 'in', batch)
         .execute()
         .catch(noRowsIfDamaged);
-      for (const entry of decodeRows(this.#db, 'group_tracks', found, ({ track }) => decode(track)))
-        tracks.set(...entry);
+      for (const entry of decodeRows(this.#db, 'group_tracks', found, ({ track }) => decode(track, knownLogs)))
+        states.set(...entry);
     }
-    return tracks;
+    return states;
   }
 
-  async save(tracks: readonly (readonly [id: string, Track])[]): Promise<void> {
-    const rows = tracks.map(([id, track]) => ({
+  async save(states: readonly (readonly [id: string, GroupMonitorState])[]): Promise<void> {
+    const rows = states.map(([id, state]) => ({
       cluster_key: this.clusterKey,
       group_key: keyOf(id),
-      track: encode(id, track),
+      track: encode(id, state),
     }));
     await this.#db
       .insertInto('group_tracks')

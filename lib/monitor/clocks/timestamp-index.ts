@@ -1,7 +1,7 @@
-const SPARE_MARKS = 12;
+const SPARE_LOOKUPS = 12;
 
 /** The answer to a lookup by time: `offset` is the first with a timestamp of `asked` or later. */
-export interface Mark {
+export interface Lookup {
   asked: number;
   offset: number;
   /** Null when there was none, and `offset` was the end. */
@@ -14,104 +14,94 @@ export interface Written {
   until: number | null;
 }
 
-/** A mark's cells. The last two are the least of its own and all later marks: of `asked`, and of `time` or else `asked`. */
-const [OFFSET, ASKED, TIME, LEAST_ASKED, LEAST_TIME] = [0, 1, 2, 3, 4];
+/**
+ * The lookups by time on one partition, in the order of their offsets. Between them, timestamps are taken to rise
+ * with offsets. A cluster has a hundred thousand of them, so they lie in one array of numbers, with NaN for null.
+ */
+export type TimestampIndex = readonly number[];
+
+/** A lookup's cells. The last two are the least of its own and all later ones: of `asked`, and of `time` or else `asked`. */
+const OFFSET = 0;
+const ASKED = 1;
+const TIME = 2;
+const LEAST_ASKED = 3;
+const LEAST_TIME = 4;
 const WIDTH = 5;
 
-/**
- * The lookups by time on one partition. Between them, timestamps are taken to rise with offsets.
- * A cluster has a hundred thousand of them, so they lie in one array of numbers, with NaN for null.
- */
-export class Marks {
-  /** In the order of their offsets. */
-  #cells: number[] = [];
+function cell(index: TimestampIndex, entry: number, field: number): number {
+  return index[entry * WIDTH + field] as number;
+}
 
-  get earliestTime(): number {
-    let earliest = Infinity;
-    for (let mark = 0; mark < this.#count; mark++)
-      earliest = Math.min(earliest, this.#timeOf(mark) ?? Infinity);
-    return earliest;
-  }
+function timeOf(index: TimestampIndex, entry: number): number | null {
+  const time = cell(index, entry, TIME);
+  return Number.isNaN(time) ? null : time;
+}
 
-  add({ asked, offset, time }: Mark): void {
-    const next = this.#firstAfter(offset);
-    const same = next - 1;
-    // The array is shared with the copies that earlier scans hold.
-    this.#cells =
-      same >= 0 && this.#cell(same, OFFSET) === offset
-        ? this.#cells.toSpliced(
-            same * WIDTH + ASKED,
-            2,
-            Math.min(this.#cell(same, ASKED), asked),
-            this.#timeOf(same) ?? time ?? NaN,
-          )
-        : this.#cells.toSpliced(next * WIDTH, 0, offset, asked, time ?? NaN, NaN, NaN);
-    this.#findLeast();
+function firstAfter(index: TimestampIndex, offset: number): number {
+  let low = 0;
+  for (let high = (index.length / WIDTH) | 0; low < high;) {
+    const middle = (low + high) >> 1;
+    if (cell(index, middle, OFFSET) > offset) high = middle;
+    else low = middle + 1;
   }
+  return low;
+}
 
-  /** In a log with gaps the offset may be empty, and its first record then the very one that a mark names. */
-  bracket(offset: number, gaps: boolean): Written {
-    const next = this.#firstAfter(offset);
-    let from: number | null = null;
-    for (let mark = next - 1; mark >= 0 && from === null; mark--) {
-      from = this.#timeOf(mark);
-      if (from !== null && this.#cell(mark, OFFSET) === offset) return { from, until: from };
-    }
-    if (next === this.#count) return { from, until: null };
-    // The answer for time 0 is the log's first record.
-    for (let mark = next; this.#cell(mark, LEAST_ASKED) === 0; mark++) {
-      if (this.#cell(mark, ASKED) === 0) return { from: this.#timeOf(mark), until: this.#timeOf(mark) };
-    }
-    const until = this.#cell(next, gaps ? LEAST_TIME : LEAST_ASKED);
-    return { from: from !== null && from > until ? null : from, until };
+function withLeastFilledIn(cells: number[]): TimestampIndex {
+  let [leastAsked, leastTime] = [Infinity, Infinity];
+  for (let entry = cells.length / WIDTH - 1; entry >= 0; entry--) {
+    const asked = cell(cells, entry, ASKED);
+    leastAsked = cells[entry * WIDTH + LEAST_ASKED] = Math.min(leastAsked, asked);
+    leastTime = cells[entry * WIDTH + LEAST_TIME] = Math.min(leastTime, timeOf(cells, entry) ?? asked);
   }
+  return cells;
+}
 
-  /** A copy without what says nothing about these offsets. */
-  keptFor(offsets: readonly number[]): Marks {
-    const isNext = new Array<boolean>(this.#count + 1).fill(false);
-    for (const offset of offsets) isNext[this.#firstAfter(offset)] = true;
-    const crowded = this.#count > 2 * isNext.filter(Boolean).length + SPARE_MARKS;
-    const lowest = isNext.indexOf(true) - 1;
-    const copy = new Marks();
-    copy.#cells = this.#cells;
-    if (!crowded && lowest <= 0) return copy;
-    copy.#cells = this.#cells.filter((_, index) => {
-      const mark = Math.floor(index / WIDTH);
-      return crowded ? isNext[mark] || isNext[mark + 1] : mark >= lowest;
-    });
-    copy.#findLeast();
-    return copy;
-  }
+export function earliestTimeIn(index: TimestampIndex): number {
+  let earliest = Infinity;
+  for (let entry = 0; entry * WIDTH < index.length; entry++)
+    earliest = Math.min(earliest, timeOf(index, entry) ?? Infinity);
+  return earliest;
+}
 
-  get #count(): number {
-    return this.#cells.length / WIDTH;
-  }
+export function withLookup(index: TimestampIndex, { asked, offset, time }: Lookup): TimestampIndex {
+  const next = firstAfter(index, offset);
+  const same = next - 1;
+  if (same < 0 || cell(index, same, OFFSET) !== offset)
+    return withLeastFilledIn(index.toSpliced(next * WIDTH, 0, offset, asked, time ?? NaN, NaN, NaN));
+  const merged = [Math.min(cell(index, same, ASKED), asked), timeOf(index, same) ?? time ?? NaN];
+  return withLeastFilledIn(index.toSpliced(same * WIDTH + ASKED, 2, ...merged));
+}
 
-  #cell(mark: number, cell: number): number {
-    return this.#cells[mark * WIDTH + cell] as number;
+/** In a log with gaps the offset may be empty, and its first record then the very one that a lookup names. */
+export function whenWritten(index: TimestampIndex, offset: number, gaps: boolean): Written {
+  const next = firstAfter(index, offset);
+  let from: number | null = null;
+  for (let entry = next - 1; entry >= 0 && from === null; entry--) {
+    from = timeOf(index, entry);
+    if (from !== null && cell(index, entry, OFFSET) === offset) return { from, until: from };
   }
+  if (next * WIDTH === index.length) return { from, until: null };
+  // The answer for time 0 is the log's first record.
+  for (let entry = next; cell(index, entry, LEAST_ASKED) === 0; entry++) {
+    if (cell(index, entry, ASKED) === 0) return { from: timeOf(index, entry), until: timeOf(index, entry) };
+  }
+  const until = cell(index, next, gaps ? LEAST_TIME : LEAST_ASKED);
+  return { from: from !== null && from > until ? null : from, until };
+}
 
-  #timeOf(mark: number): number | null {
-    const time = this.#cell(mark, TIME);
-    return Number.isNaN(time) ? null : time;
-  }
-
-  #findLeast(): void {
-    let [leastAsked, leastTime] = [Infinity, Infinity];
-    for (let mark = this.#count - 1; mark >= 0; mark--) {
-      const asked = this.#cell(mark, ASKED);
-      leastAsked = this.#cells[mark * WIDTH + LEAST_ASKED] = Math.min(leastAsked, asked);
-      leastTime = this.#cells[mark * WIDTH + LEAST_TIME] = Math.min(leastTime, this.#timeOf(mark) ?? asked);
-    }
-  }
-
-  #firstAfter(offset: number): number {
-    let low = 0;
-    for (let high = this.#count; low < high;) {
-      const middle = (low + high) >> 1;
-      if (this.#cell(middle, OFFSET) > offset) high = middle;
-      else low = middle + 1;
-    }
-    return low;
-  }
+/** Without what says nothing about these offsets. */
+export function indexKeptFor(index: TimestampIndex, offsets: readonly number[]): TimestampIndex {
+  const count = index.length / WIDTH;
+  const isNext = new Array<boolean>(count + 1).fill(false);
+  for (const offset of offsets) isNext[firstAfter(index, offset)] = true;
+  const crowded = count > 2 * isNext.filter(Boolean).length + SPARE_LOOKUPS;
+  const lowest = isNext.indexOf(true) - 1;
+  if (!crowded && lowest <= 0) return index;
+  return withLeastFilledIn(
+    index.filter((_, position) => {
+      const entry = Math.floor(position / WIDTH);
+      return crowded ? isNext[entry] || isNext[entry + 1] : entry >= lowest;
+    }),
+  );
 }

@@ -16,6 +16,8 @@ export interface GroupFacts {
   leftovers: readonly PartitionRow[];
   snapshot: Snapshot;
   knowledge: Knowledge;
+  /** Probes have shown that all between its commits and the log starts were transaction markers. */
+  lostOnlyMarkers?: boolean;
 }
 
 /** Runs for every group at every scan, so it must cost little when it finds nothing. */

@@ -56,17 +56,25 @@ function retentionGap(facts: GroupFacts): Finding | null {
   const rows = rowsAt(facts, 'below-start');
   const lost = sumKnown(rows.map((row) => row.lost));
   if (lost === null) return null;
-  return {
+  const { group, profile } = facts;
+  const common = {
     kind: 'retention-gap',
-    severity: 'critical',
-    group: facts.group.id,
-    label: 'Records lost',
-    message: `${facts.group.id} has lost up to ${counted(lost, 'record')} to retention on ${namePartitions(rows)}.`,
+    group: group.id,
     detail: consequence(facts, rows),
-    lost,
     evidence: evidenceOf(rows, lost),
     action: repair(facts, rows, 'Preview the repair', 'out-of-range'),
-  };
+  } as const;
+  if (!facts.lostOnlyMarkers) {
+    const message = `${group.id} has lost up to ${counted(lost, 'record')} to retention on ${namePartitions(rows)}.`;
+    return { ...common, severity: 'critical', label: 'Records lost', message, lost };
+  }
+  const message = `${group.id} has a commit below the log start of ${namePartitions(rows)}, but only transaction markers were deleted unread.`;
+  // Its next start is still out of range, which matters once records wait.
+  const atStake =
+    group.members.length === 0 &&
+    expectedPolicy(profile)?.policy !== 'earliest' &&
+    rows.some(({ lag }) => lag);
+  return { ...common, severity: atStake ? 'warning' : 'info', label: 'Below log start', message };
 }
 
 function beyondEnd(facts: GroupFacts): Finding | null {

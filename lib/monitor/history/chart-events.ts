@@ -1,9 +1,7 @@
-import type { Mark } from '@/lib/api/history';
-import type { AuditEntry } from '@/lib/resets/plan/view';
+import type { ChartEvent } from './schemas';
 import { selectEvents } from './tables/events';
 import type { Span } from './tables/scans';
 import type { History } from './tables/history';
-import { writesTo } from '@/lib/resets/tables/audit';
 import { isoTime } from '@/lib/text/time';
 import { compare } from '@/lib/text/words';
 import { ROUTINE_EVENTS } from './changes';
@@ -14,14 +12,23 @@ const MOST_EVENTS_READ = 5_000;
 /** Events at which a commit moved by other means than reading. */
 const JUMP_KINDS = ['jump', 'rewind', 'topic-recreated'];
 
+/** One of our own plans. It wrote between its two times. */
+export interface AppliedPlan {
+  id: string;
+  checkedAt: string;
+  finishedAt: string;
+  topics: readonly string[];
+  message: string;
+}
+
 export interface ChartEventsRequest extends Span {
   topic?: string;
-  /** Takes out of a plan's entry what the viewer may not read. */
-  asShown?: (entry: AuditEntry) => AuditEntry;
+  /** The plans that wrote a group's commits in a period, in words that the viewer may read. */
+  plansOf?: (group: string, period: Span) => Promise<readonly AppliedPlan[]>;
 }
 
 export interface ChartEvents {
-  marks: Mark[];
+  marks: ChartEvent[];
   /** When commits were set, not read. */
   jumps: Span[];
 }
@@ -32,25 +39,25 @@ export async function chartEventsOf(
   group: string,
   request: ChartEventsRequest,
 ): Promise<ChartEvents> {
-  const { from, to, topic, asShown = (entry) => entry } = request;
+  const { from, to, topic, plansOf = async () => [] } = request;
   const concerns = (event: { topic: string | null }): boolean => !topic || (event.topic ?? topic) === topic;
   const events = [
     ...(await selectEvents(history, { from, to, group, kinds: ROUTINE_EVENTS, newest: MOST_SHOWN })),
     ...(await selectEvents(history, { from, to, group, except: ROUTINE_EVENTS, newest: MOST_EVENTS_READ })),
   ].filter(concerns);
-  // Plans are kept under the same key as history.
-  const place = { cluster: history.cluster, clusterId: history.cluster, group };
-  const resets = (await writesTo(history.store, place, { from, to }))
-    .map(asShown)
-    .filter(({ topics }) => !topic || topics.includes(topic))
-    .map((entry) => ({ ...entry, finishedAt: entry.finishedAt ?? entry.at }));
+  const resets = (await plansOf(group, { from, to })).filter(
+    ({ topics }) => !topic || topics.includes(topic),
+  );
   return {
     marks: [
       ...events.map(({ at, kind, message }) => ({ at: isoTime(at), kind, group, message, plan: null })),
-      ...resets.map(({ finishedAt, summary, status, user, planId }) => {
-        const message = `${summary}, ${status === 'partial' ? 'partly applied' : 'applied'} by ${user}.`;
-        return { at: finishedAt, kind: 'reset', group, message, plan: planId };
-      }),
+      ...resets.map(({ finishedAt, message, id }) => ({
+        at: finishedAt,
+        kind: 'reset',
+        group,
+        message,
+        plan: id,
+      })),
     ],
     jumps: [
       ...events.filter(({ kind }) => JUMP_KINDS.includes(kind)).map(({ at }) => ({ from: at, to: at })),
@@ -63,8 +70,9 @@ export async function chartEventsOf(
 }
 
 /** As many as a chart can show, oldest first. Changes of state and rebalances give way to the rest. */
-export function chartEventsToShow(marks: readonly Mark[]): Mark[] {
-  const weight = ({ kind }: Mark): number => (ROUTINE_EVENTS.some((routine) => routine === kind) ? 0 : 1);
+export function chartEventsToShow(marks: readonly ChartEvent[]): ChartEvent[] {
+  const weight = ({ kind }: ChartEvent): number =>
+    ROUTINE_EVENTS.some((routine) => routine === kind) ? 0 : 1;
   return [...marks]
     .sort((a, b) => weight(b) - weight(a) || compare(b.at, a.at))
     .slice(0, MOST_SHOWN)

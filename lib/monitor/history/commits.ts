@@ -2,8 +2,8 @@ import type { TopicPartition } from '@/lib/model/snapshot';
 import { selectScans, type Scan } from './tables/scans';
 import type { History } from './tables/history';
 import { compare } from '@/lib/text/words';
-import { readOneSeries } from './read';
-import { cellOf, MEMBERS, NONE, OWN_LANE, UNKNOWN, type Series } from './series';
+import { readOneSeries, readSeries } from './read';
+import { cellOf, MEMBERS, NONE, OWN_LANE, TOTALS, UNKNOWN, type Series } from './series';
 
 export interface SeenCommit extends TopicPartition {
   offset: bigint;
@@ -17,8 +17,13 @@ export interface SeenCommits {
   unknown: TopicPartition[];
 }
 
-export function presenceAt(series: Series, scan: Scan, sample: number): 'seen' | 'absent' | 'unreadable' {
-  const members = cellOf(series, OWN_LANE, MEMBERS, sample);
+export function presenceAt(
+  series: Series,
+  scan: Scan,
+  sample: number,
+  membersColumn: number = MEMBERS,
+): 'seen' | 'absent' | 'unreadable' {
+  const members = cellOf(series, OWN_LANE, membersColumn, sample);
   if (members === NONE) return scan.partial ? 'unreadable' : 'absent';
   return members === UNKNOWN ? 'unreadable' : 'seen';
 }
@@ -56,4 +61,33 @@ export async function lastReadCommits(
     }
     to = scans[0].at - 1;
   }
+}
+
+/**
+ * The time of `lastReadCommits` for many groups. `seenAt` says when a scan is known to have read each. That is nearly
+ * always history's last scan, so only the others are looked up, and in the totals, which are small.
+ */
+export async function lastSampleTimes(
+  history: History,
+  seenAt: ReadonlyMap<string, number | null>,
+  before: number,
+): Promise<Map<string, number>> {
+  const times = new Map<string, number>();
+  let scans = await selectScans(history, { from: 0, to: before }, 1);
+  const open = new Set<string>();
+  for (const [group, at] of seenAt) {
+    if (scans[0]?.beganAt === at) times.set(group, scans[0].at);
+    else open.add(group);
+  }
+  while (scans[0] && open.size > 0) {
+    const totals = await readSeries(history, 'totals', open, scans, (_, column) => column === TOTALS.members);
+    for (const [group, series] of totals) {
+      const presences = scans.map((scan, sample) => presenceAt(series, scan, sample, TOTALS.members));
+      const last = presences.findLastIndex((presence) => presence !== 'unreadable');
+      if (last >= 0) open.delete(group);
+      if (presences[last] === 'seen') times.set(group, (scans[last] as Scan).at);
+    }
+    scans = await selectScans(history, { from: 0, to: scans[0].at - 1 }, 100);
+  }
+  return times;
 }

@@ -1,4 +1,4 @@
-import type { GroupPoint } from '@/lib/api/history';
+import type { GroupPoint } from './schemas';
 import { place, UNKNOWN_PLACEMENT, type Placement } from '@/lib/model/position';
 import { pace } from '@/lib/pace';
 import type { Scan } from './tables/scans';

@@ -1,4 +1,4 @@
-import type { Projection } from '@/lib/api/history';
+import type { Projection } from './schemas';
 import type { Span } from './tables/scans';
 import { isoTime } from '@/lib/text/time';
 import type { ChosenScan } from './period';

@@ -1,37 +1,52 @@
+import type { Logger } from 'pino';
 import { messageOf } from '@/lib/errors';
 import type { Assessment } from '../assessment';
-import type { Runtime } from '@/lib/runtime/runtime';
+import type { CollectorControls } from '../collector';
+import type { ClusterQuery } from '../query';
 import { historyOf } from './tables/history';
 import { Recorder } from './recorder';
 import type { LagInTimeGauge } from './sampling';
 
-/** Two names may be scanned by two replicas, which have to agree without a word. */
-function firstNameOf({ clusters }: Runtime, { snapshot: { clusterId } }: Assessment): string | undefined {
-  if (clusterId === null) return undefined;
-  return [...clusters.values()].find(({ collector }) => collector.latest?.snapshot.clusterId === clusterId)
-    ?.name;
+export interface RecordingSetup {
+  /** The live ones. */
+  clusters: readonly { name: string; query: ClusterQuery; collector: CollectorControls }[];
+  intervalMs: number;
+  /** Other replicas share the store. */
+  shared: boolean;
+  log: Logger;
 }
 
-/** Records every scan of every live cluster. Gives a function that waits for the write under way. */
-export function startRecording(runtime: Runtime, gauge?: LagInTimeGauge): () => Promise<void> {
+/** Two names may be scanned by two replicas, which have to agree without a word. */
+function firstNameOf(
+  { clusters }: RecordingSetup,
+  { snapshot: { clusterId } }: Assessment,
+): string | undefined {
+  if (clusterId === null) return undefined;
+  return clusters.find(({ query }) => query.latest?.snapshot.clusterId === clusterId)?.name;
+}
+
+const oldestUnread: LagInTimeGauge = ({ clocks }) =>
+  clocks?.oldestUnread ? { atLeastMs: clocks.oldestUnread.minMs, atMostMs: clocks.oldestUnread.maxMs } : null;
+
+/** Records every scan of these clusters. Gives a function that waits for the write under way. */
+export function startRecording(setup: RecordingSetup): () => Promise<void> {
   const writes = new Map<string, Promise<void>>();
   // Two configured names may lead to one cluster, which is recorded once.
   const recordedAs = new Map<string, string>();
 
-  for (const { name, source, collector } of runtime.clusters.values()) {
-    if (source !== 'live') continue;
-    const log = runtime.log.child({ cluster: name });
+  for (const { name, collector } of setup.clusters) {
+    const log = setup.log.child({ cluster: name });
     let recorder: Recorder | undefined;
     let failing = false;
 
     const record = async (assessment: Assessment): Promise<void> => {
       const at = Date.now();
       const history = historyOf(collector.store, assessment.snapshot.clusterId, name);
-      const owner = runtime.locks ? firstNameOf(runtime, assessment) : recordedAs.get(history.cluster);
+      const owner = setup.shared ? firstNameOf(setup, assessment) : recordedAs.get(history.cluster);
       if ((owner ?? name) !== name) return;
       recordedAs.set(history.cluster, name);
       if (recorder?.history.cluster !== history.cluster) {
-        recorder = new Recorder(history, runtime.config.interval, gauge);
+        recorder = new Recorder(history, setup.intervalMs, oldestUnread);
       }
       const errors: unknown[] = [];
       await recorder.record(assessment, at).catch((error: unknown) => errors.push(error));
@@ -42,7 +57,7 @@ export function startRecording(runtime: Runtime, gauge?: LagInTimeGauge): () => 
       failing = errors.length > 0;
     };
 
-    collector.onTerm(() => (recorder = undefined));
+    collector.onLead(() => (recorder = undefined));
     collector.onScan((assessment) => {
       if (!assessment) return recorder?.missed();
       writes.set(name, record(assessment));

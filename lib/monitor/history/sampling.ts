@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import type { Assessment, GroupSummary } from '../assessment';
+import type { Assessment, GroupTotals } from '../assessment';
 import type { GroupState, TopicState } from '@/lib/model/snapshot';
 import { MAX_OFFSET } from '@/lib/model/values';
 import { pace } from '@/lib/pace';
@@ -17,7 +17,7 @@ export interface LagInTime {
 }
 
 /** Gives null when the lag in time is unknown. */
-export type LagInTimeGauge = (group: GroupSummary, assessment: Assessment) => LagInTime | null;
+export type LagInTimeGauge = (group: GroupTotals, assessment: Assessment) => LagInTime | null;
 
 /** One scan, as a block for each shard that has something in it. */
 export async function sampleBlocks(
@@ -86,7 +86,7 @@ function sampleLogs({ id, partitions }: TopicState): Sample {
 }
 
 function sampleTotals(
-  { state, members, problem, partial, lag, lost }: GroupSummary,
+  { state, members, problem, partial, lag, lost }: GroupTotals,
   age: LagInTime | null,
 ): Sample {
   // A total that leaves out a partition would be drawn as a fall in lag.

@@ -1,8 +1,8 @@
 import { Failure } from '@/lib/errors';
-import type { Assessment } from '../assessment';
 import { factsOf } from '../findings/group-facts';
 import { topicsOf } from '../findings/finding';
 import { compare } from '@/lib/text/words';
+import type { ClusterView } from '../view';
 
 /** More lines than this cannot be told apart. */
 const MOST_GROUPS = 5;
@@ -23,8 +23,8 @@ export interface Scope {
   columns: number;
 }
 
-export function scopeOf({ group, topic, partition }: Question, assessment: Assessment): Scope {
-  const { snapshot, knowledge } = assessment;
+export function scopeOf({ group, topic, partition }: Question, view: ClusterView): Scope {
+  const { snapshot, knowledge } = view;
   if (topic === undefined) {
     if (partition !== undefined)
       throw new Failure('bad-input', 'bad-request', 'A partition needs its topic.');
@@ -38,7 +38,7 @@ export function scopeOf({ group, topic, partition }: Question, assessment: Asses
       columns: 3 * rows.length,
     };
   }
-  const readers = group === undefined ? furthestBehind(topic, assessment) : [group];
+  const readers = group === undefined ? furthestBehind(topic, view) : [group];
   // In the order of their ids, so that each keeps its colour as their lags change.
   const groups = readers.slice(0, MOST_GROUPS).sort(compare);
   const partitions = partition === undefined ? (snapshot.topics.get(topic)?.partitions.length ?? 1) : 1;
@@ -50,7 +50,7 @@ export function scopeOf({ group, topic, partition }: Question, assessment: Asses
   };
 }
 
-function furthestBehind(topic: string, { snapshot, readers }: Assessment): string[] {
+function furthestBehind(topic: string, { snapshot, readers }: ClusterView): string[] {
   const logs = snapshot.topics.get(topic)?.partitions ?? [];
   return (readers.get(topic) ?? [])
     .map((id) => {

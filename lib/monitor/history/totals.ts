@@ -1,5 +1,4 @@
-import type { getSparklines, GroupPoint } from '@/lib/api/history';
-import type { ResponseOf } from '@/lib/api/endpoint';
+import type { GroupPoint, Sparklines } from './schemas';
 import type { History } from './tables/history';
 import { HOUR_MS, isoTime } from '@/lib/text/time';
 import { choosePeriod } from './period';
@@ -28,7 +27,7 @@ export async function sparklines(
   history: History,
   groups: readonly string[],
   now: number,
-): Promise<ResponseOf<typeof getSparklines>> {
+): Promise<Sparklines> {
   const { scans } = await choosePeriod(history, { from: now - SPARKLINE.rangeMs, to: now }, SPARKLINE.points);
   const series = await readSeries(history, 'totals', groups, scans, (_, column) => column === TOTALS.lag);
   return {

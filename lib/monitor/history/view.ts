@@ -1,5 +1,4 @@
-import type { GroupPoint, HistoryView, Mark, Projection } from '@/lib/api/history';
-import type { Assessment } from '../assessment';
+import type { GroupPoint, HistoryView, ChartEvent, Projection } from './schemas';
 import type { Span } from './tables/scans';
 import type { History } from './tables/history';
 import { isoTime } from '@/lib/text/time';
@@ -13,6 +12,7 @@ import { scopeOf, type Question, type Scope } from './scope';
 import { known, OWN_LANE, type Series } from './series';
 import { totalsAt } from './totals';
 import { backlogsOf, cellsAt, placementOf, partitionSeriesOf } from './partition-series';
+import type { ClusterView } from '../view';
 
 const POINTS = { most: 360, least: 30 };
 /** Bounds the memory and the time of one answer: a wide group gets fewer points. */
@@ -32,10 +32,10 @@ interface Offsets {
 
 export async function viewHistory(
   history: History,
-  assessment: Assessment,
+  view: ClusterView,
   request: HistoryRequest,
 ): Promise<HistoryView> {
-  const scope = scopeOf(request, assessment);
+  const scope = scopeOf(request, view);
   // A whole group's lag is stored as a total, so only its rates need its partitions.
   const byPartition = request.topic !== undefined || request.rates;
   const affordable = byPartition ? Math.floor(MOST_CELLS / Math.max(scope.columns, 1)) : POINTS.most;
@@ -105,7 +105,7 @@ async function readOffsets(
 interface GroupHistory {
   id: string;
   points: GroupPoint[];
-  marks: Mark[];
+  marks: ChartEvent[];
   projection: Projection | null;
 }
 

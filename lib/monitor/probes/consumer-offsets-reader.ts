@@ -108,11 +108,12 @@ export class ConsumerOffsetsReader {
     const digest = log && this.#digests.get(log.partition);
     const group = digest?.hasCaughtUp ? digest.groups.get(id) : undefined;
     if (!log || !digest || !group) return undefined;
+    const { emptySince, topics: committedAt, expiries: expiresAt } = group;
     return {
       current: log.lastStable !== null && digest.next >= log.lastStable,
-      emptySince: group.emptySince,
-      committedAt: ({ topic, partition }) => group.topics.get(topic)?.[partition] || null,
-      expiresAt: (partition) => group.expiries?.get(partitionName(partition)) ?? null,
+      emptySince,
+      committedAt,
+      expiresAt,
     };
   }
 }

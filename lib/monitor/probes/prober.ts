@@ -1,13 +1,21 @@
 import type { WatchSettings } from '@/lib/config/watch';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
-import type { Scene } from '../clocks/observe';
-import { MOST_TRAILING_MARKERS } from '../clocks/record-times';
-import { lossHorizon } from '../clocks/thresholds';
-import type { ProbedLog } from '../clocks/probed-log';
-import type { GroupState } from '@/lib/model/snapshot';
 import { pace } from '@/lib/pace';
+import { MOST_TRAILING_MARKERS, timeLag } from '../clocks/probed-log';
+import { lossHorizon, type Thresholds } from '../clocks/thresholds';
+import { withLookup } from '../clocks/timestamp-index';
+import {
+  earliestKnownTime,
+  nextLookup,
+  noteDoubt,
+  noteFetched,
+  noteSize,
+  noteTimestamp,
+  wasFetched,
+  type LogCopy,
+} from './answers';
 import { Refusals } from './refusals';
-import { wantsOf, type Wants } from './unread-offsets';
+import type { ProbePlan, UnreadOffsets } from './unread-offsets';
 
 /** What the client asks of each partition at first. */
 const BYTES_PER_FETCH = 32 * 1024;
@@ -18,8 +26,8 @@ const SHARE_PER_REQUEST = 1 / 3;
 
 type Budget = WatchSettings['budget'];
 
-/** How far the search for one partition's wants has come. */
-interface Search extends Wants {
+/** How far the search for one partition's unread offsets has come. */
+interface Search extends UnreadOffsets {
   /** The first of the offsets that may need another lookup. */
   next: number;
   /** With timestamps out of order a search may come back to where it was, and then ends. */
@@ -29,28 +37,28 @@ interface Search extends Wants {
 /** The time to look up for the first offset that still needs one. */
 function nextTime(search: Search): number | null {
   for (; search.next < search.offsets.length; search.next++, search.lastAsked = null) {
-    const time = search.log.nextLookup(search.offsets[search.next] as number);
+    const time = nextLookup(search.log, search.offsets[search.next] as number);
     if (time !== null && time !== search.lastAsked) return time;
   }
   return null;
 }
 
 /** The first few of one partition's offsets whose records are worth a fetch. */
-function toFetch({ log, offsets, ranks }: Wants, intervalMs: number): { offset: bigint; rank: number }[] {
+function toFetch({ log, offsets, ranks }: UnreadOffsets): { offset: bigint; rank: number }[] {
   const chosen = new Map<number, number>();
   for (let index = 0; index < offsets.length && chosen.size < MOST_FETCHES_PER_PARTITION; index++) {
     const offset = offsets[index] as number;
-    if (chosen.has(offset) || log.wasFetched(offset)) continue;
-    if ((log.timeLag(BigInt(offset))?.maxMs ?? Infinity) > intervalMs)
+    if (chosen.has(offset) || wasFetched(log, offset)) continue;
+    if ((timeLag(log, BigInt(offset))?.maxMs ?? Infinity) > log.intervalMs)
       chosen.set(offset, ranks[index] as number);
   }
   return Array.from(chosen, ([offset, rank]) => ({ offset: BigInt(offset), rank }));
 }
 
 /** Whether an unread record may be so old. Unless some known time is, only the first can be. */
-function mayBeOlder({ log, offsets }: Wants, ageMs: number): boolean {
-  const isOld = (offset: number): boolean => (log.timeLag(BigInt(offset))?.maxMs ?? Infinity) >= ageMs;
-  if (log.seenAt - log.times.earliestTime >= ageMs) return offsets.some(isOld);
+function mayBeOlder({ log, offsets }: UnreadOffsets, ageMs: number): boolean {
+  const isOld = (offset: number): boolean => (timeLag(log, BigInt(offset))?.maxMs ?? Infinity) >= ageMs;
+  if (log.seenAt - earliestKnownTime(log) >= ageMs) return offsets.some(isOld);
   return isOld(offsets.reduce((lowest, offset) => Math.min(lowest, offset)));
 }
 
@@ -63,16 +71,15 @@ export class Prober {
   constructor(
     private readonly client: ClusterClient,
     private readonly budget: Budget,
+    private readonly thresholds: Thresholds,
   ) {}
 
-  /** The groups come worst first. */
-  async probe(groups: readonly GroupState[], scene: Scene): Promise<void> {
-    const wants = await wantsOf(groups, scene.logs, this.budget.lookups);
+  /** Notes the answers on the plan's own copies of the logs. */
+  async probe({ unread, logs: { scannedAt: now } }: ProbePlan): Promise<void> {
     const left = { requests: this.budget.lookupRequests, lookups: this.budget.lookups };
-    const now = scene.snapshot.scannedAt;
 
     // One lookup settles every group that keeps up, so fetches go only to those that do not.
-    const searches = wants.map(({ log, offsets, ranks }) => ({
+    const searches = unread.map(({ log, offsets, ranks }) => ({
       log,
       offsets,
       ranks,
@@ -80,16 +87,15 @@ export class Prober {
       lastAsked: null,
     }));
     let unsettled = await this.#search(searches, left, now);
-    await this.#fetch(wants, scene);
-    await this.#findRiskEdges(wants, left, scene);
+    await this.#fetch(unread, now);
+    await this.#findRiskEdges(unread, left, now);
     while (unsettled.length > 0) unsettled = await this.#search(unsettled, left, now);
-    await this.#measure(wants, now);
+    await this.#measure(unread, now);
 
-    for (const { log, offsets } of wants) {
+    for (const { log, offsets } of unread) {
       const [end, stoodBefore] = [Number(log.end), Number(log.previous?.end ?? log.end)];
       const nearEnd = end - Number(MOST_TRAILING_MARKERS);
-      for (const offset of offsets)
-        if (offset < stoodBefore && offset >= nearEnd) log.times.doubt(offset, end);
+      for (const offset of offsets) if (offset < stoodBefore && offset >= nearEnd) noteDoubt(log, offset);
     }
   }
 
@@ -109,11 +115,7 @@ export class Prober {
     return steps.map(({ search }) => search);
   }
 
-  async #lookUp(
-    times: ReadonlyMap<ProbedLog, number>,
-    left: Left,
-    now: number,
-  ): Promise<[ProbedLog, bigint][]> {
+  async #lookUp(times: ReadonlyMap<LogCopy, number>, left: Left, now: number): Promise<[LogCopy, bigint][]> {
     if (times.size === 0) return [];
     left.requests -= 1;
     left.lookups -= times.size;
@@ -126,10 +128,10 @@ export class Prober {
     const answers = await this.#lookups.answers(lookups, now, (all) => this.client.offsetsForTimes(all));
     await pace();
     return answers.map(([{ log, time: asked }, found]) => {
-      if (found) log.observeTimestamp(found.offset, found.timestamp);
+      if (found) noteTimestamp(log, found.offset, found.timestamp);
       // No record at or after time 0 means records without timestamps.
       if (found || asked > 0)
-        log.times.marks.add({
+        log.timestamps = withLookup(log.timestamps, {
           asked,
           offset: Number(found?.offset ?? log.end),
           time: found?.timestamp ?? null,
@@ -138,15 +140,14 @@ export class Prober {
     });
   }
 
-  async #fetch(wants: readonly Wants[], { snapshot: { scannedAt: now }, thresholds }: Scene): Promise<void> {
+  async #fetch(unread: readonly UnreadOffsets[], now: number): Promise<void> {
     const budget = { requests: this.budget.fetchRequests, bytes: this.budget.fetchBytes };
     const room = budget.requests > 0 ? Math.ceil(budget.bytes / BYTES_PER_FETCH) : 0;
-    const candidates: { log: ProbedLog; offset: bigint; rank: number }[] = [];
-    for (const each of room > 0 ? wants : []) {
+    const candidates: { log: LogCopy; offset: bigint; rank: number }[] = [];
+    for (const each of room > 0 ? unread : []) {
       await pace();
       if (this.#fetches.has(each.log.topic, now)) continue;
-      for (const { offset, rank } of toFetch(each, thresholds.intervalMs))
-        candidates.push({ log: each.log, offset, rank });
+      for (const { offset, rank } of toFetch(each)) candidates.push({ log: each.log, offset, rank });
     }
     const positions = candidates
       .sort((a, b) => a.rank - b.rank)
@@ -156,36 +157,36 @@ export class Prober {
       this.client.recordTimes(all, budget),
     );
     for (const [{ log, offset }, found] of answers) {
-      if (found) log.observeTimestamp(offset, found.timestamp);
-      log.times.addFetched(Number(offset), found?.offset ?? log.end, found?.timestamp ?? null);
+      if (found) noteTimestamp(log, offset, found.timestamp);
+      noteFetched(log, Number(offset), { offset: found?.offset ?? log.end, time: found?.timestamp ?? null });
     }
   }
 
   /** The records before `now - retention + horizon` are the ones that can be deleted within the horizon. */
-  async #findRiskEdges(wants: readonly Wants[], left: Left, { snapshot, thresholds }: Scene): Promise<void> {
-    const times = new Map<ProbedLog, number>();
-    const [room, now] = [roomFor(left), snapshot.scannedAt];
-    for (const each of wants) {
+  async #findRiskEdges(unread: readonly UnreadOffsets[], left: Left, now: number): Promise<void> {
+    const times = new Map<LogCopy, number>();
+    const room = roomFor(left);
+    for (const each of unread) {
       if (times.size >= room) break;
       await pace();
       const { retention } = each.log;
       if (!retention?.deletes || retention.ms === 'unlimited') continue;
-      const safeMs = retention.ms - lossHorizon(retention, thresholds);
+      const safeMs = retention.ms - lossHorizon(retention, this.thresholds);
       if (safeMs < now && mayBeOlder(each, safeMs)) times.set(each.log, Math.ceil(now - safeMs));
     }
     for (const [log, edge] of await this.#lookUp(times, left, now)) log.riskEdge = edge;
   }
 
-  async #measure(wants: readonly Wants[], now: number): Promise<void> {
-    const limited = new Set<ProbedLog>();
-    for (const { log } of wants) {
+  async #measure(unread: readonly UnreadOffsets[], now: number): Promise<void> {
+    const limited = new Set<LogCopy>();
+    for (const { log } of unread) {
       if (limited.size >= this.budget.lookups) break;
       const { retention, topic } = log;
       if (retention?.deletes && retention.bytes !== 'unlimited' && !this.#sizes.has(topic, now))
         limited.add(log);
     }
     const sizes = await this.#sizes.answers([...limited], now, (all) => this.client.partitionSizes(all));
-    for (const [log, bytes] of sizes) log.observeSize(bytes);
+    for (const [log, bytes] of sizes) noteSize(log, bytes);
   }
 }
 

@@ -1,15 +1,18 @@
 import { z } from 'zod';
-import { healthSchema, type Health } from '@/lib/api/clusters';
+import { healthSchema, type Health } from '@/lib/monitor/health';
 import type { Holder } from '@/lib/store/postgres-lock';
 import { version } from '@/lib/version';
 
 /** Several heartbeats. */
 const SILENT_MS = 4_000;
 
+/** Counts the changes to what an assessment holds, which builds between two releases make too. */
+const VERSION = `${version}+2`;
+
 /** What the replica that scans says beside its assessment. */
 const noticeSchema = healthSchema.pick({ error: true, scanMs: true, database: true }).extend({
   /** An assessment is the program's own objects, so only the same version can read it. */
-  version: z.literal(version),
+  version: z.literal(VERSION),
   /** Changes with the assessment; null before the first. */
   edition: z.string().nullable(),
   session: z.number(),
@@ -17,7 +20,7 @@ const noticeSchema = healthSchema.pick({ error: true, scanMs: true, database: tr
 export type Notice = Omit<z.output<typeof noticeSchema>, 'version'>;
 
 export function writeNotice(notice: Notice): string {
-  return JSON.stringify({ ...notice, version });
+  return JSON.stringify({ ...notice, version: VERSION });
 }
 
 export function readNotice(text: string | undefined): Notice | 'other-version' | null {

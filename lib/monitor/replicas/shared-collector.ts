@@ -1,14 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Mutex } from 'async-mutex';
-import type { Health } from '@/lib/api/clusters';
-import { Collector, OVERDUE_MS, type Surroundings } from '../collector';
+import type { Health } from '@/lib/monitor/health';
+import { Collector, OVERDUE_MS, type Scanner, type Surroundings } from '../collector';
 import type { ClusterReader } from '../reader';
 import { messageOf } from '@/lib/errors';
-import { withHoldsAfresh } from '../silences/apply';
 import type { Assessment } from '../assessment';
 import { holderOf, type DutyLock, type Holder } from '@/lib/store/postgres-lock';
-import { Board, type Wish } from './table';
+import { Board, type ReplicaRequest } from './table';
 import type { Store } from '@/lib/store/store';
 import { isoTime } from '@/lib/text/time';
 import { handOver, readNotice, writeNotice, type Notice } from './notice';
@@ -30,8 +29,9 @@ function scanTime(assessment: Assessment | null): number {
 export interface Sharing {
   name: string;
   lock: DutyLock;
-  /** A reader that knows nothing yet, and keeps what it learns in the store given. */
-  readerOn(store: Store): ClusterReader;
+  reader: Pick<ClusterReader, 'silences'>;
+  /** A scanner that knows nothing yet, and keeps what it learns in the store given. */
+  scannerOn(store: Store): Scanner;
 }
 
 /**
@@ -44,7 +44,7 @@ export class SharedCollector extends Collector {
   #notice: Notice | null = null;
   /** The assessment that was last loaded or published, and its edition. */
   #shared: { edition: string; assessment: Assessment } | null = null;
-  /** No other replica has published since `reader` last led, so what it remembers is up to date. */
+  /** No other replica has published since `scanner` last led, so what it remembers is up to date. */
   #remembers = false;
   #muteSince: number | null = null;
   #answering = false;
@@ -58,7 +58,7 @@ export class SharedCollector extends Collector {
     private readonly sharing: Sharing,
     surroundings: Surroundings,
   ) {
-    super(sharing.readerOn(sharing.lock.store), surroundings);
+    super(sharing.scannerOn(sharing.lock.store), sharing.reader, surroundings);
     this.#board = new Board(surroundings.store, sharing.lock.duty);
     this.#leaderBoard = new Board(sharing.lock.store, sharing.lock.duty);
     this.#standby = new Standby(sharing.name, surroundings.store);
@@ -78,7 +78,7 @@ export class SharedCollector extends Collector {
     const scanner = role === 'following' ? (this.#holder?.replica ?? null) : REPLICA_NAME;
     const age = Date.now() - (this.latest?.snapshot.scannedAt ?? Date.now());
     const lateMs = age - health.intervalMs - 2 * (health.scanMs ?? 0) - 2 * POLL_MS;
-    const inherited = role === 'following' || (role === 'scanning' && !this.#judgeable);
+    const inherited = role === 'following' || (role === 'scanning' && !this.hasOwnScan);
     const error =
       health.error ?? (inherited && lateMs > 0 ? handOver(this.#holder, this.#notice?.session) : null);
     const stale = this.latest && (error || (inherited && lateMs > OVERDUE_MS + (health.scanMs ?? 0)));
@@ -117,22 +117,22 @@ export class SharedCollector extends Collector {
     return Promise.all([this.scans && super.rejudge(), this.#ask('rejudge')]).then(() => undefined);
   }
 
-  protected override get scans(): boolean {
-    return this.#role !== 'following';
+  /** The replica that scans is told, since it raises the alerts. Those that follow look for themselves. */
+  override async reloadSilences(): Promise<void> {
+    await super.reloadSilences();
+    if (this.#role !== 'scanning') await this.#ask('reload-silences');
   }
 
-  /** A reader that has not scanned yet would drop the clocks, so until then only the holds change. */
-  protected override judge(latest: Assessment): Promise<Assessment> {
-    if (this.#judgeable) return super.judge(latest);
-    return withHoldsAfresh(latest, this.sharing.name, this.surroundings.store);
+  protected override get scans(): boolean {
+    return this.#role !== 'following';
   }
 
   protected override async announce(): Promise<void> {
     const { lock } = this.sharing;
     const { latest, error, scanMs } = this.state;
     if (!this.leads) return;
-    // Before its first scan a reader has loaded nothing, and could not go on without the database.
-    this.#remembers ||= this.#judgeable;
+    // Before its first scan a scanner has loaded nothing, and could not go on without the database.
+    this.#remembers ||= this.hasOwnScan;
     try {
       const published = this.#notice?.session === lock.session && latest === this.#shared?.assessment;
       const shared = latest && !published ? { edition: randomUUID(), assessment: latest } : this.#shared;
@@ -152,10 +152,6 @@ export class SharedCollector extends Collector {
       this.#muteSince ??= Date.now();
     }
     await lock.showMute(this.#muteSince !== null).catch(() => undefined);
-  }
-
-  get #judgeable(): boolean {
-    return this.state.readBy === this.reader;
   }
 
   #leadersTrouble(): Health['database'] | null {
@@ -192,6 +188,7 @@ export class SharedCollector extends Collector {
     if (notice === 'other-version') this.#remembers = false;
     if (notice === 'other-version' && holder) return this.#scanAlone(`${holder.replica} is another version`);
     const loaded = notice && notice !== 'other-version' ? await this.#load(notice) : null;
+    await this.loadSilences(loaded ?? this.latest);
     if (holder || this.#role === 'scanning') this.#become('following');
     if (this.#role === 'following' && (loaded || this.#notice?.session === holder?.session)) this.#follow();
     if (loaded) await this.#standby.prepare(loaded);
@@ -220,23 +217,23 @@ export class SharedCollector extends Collector {
     if (!this.#notice) return;
     const published = this.#shared?.assessment ?? null;
     // What we have scanned ourselves stays until something newer is published.
-    const ours = this.#judgeable && scanTime(this.latest) > scanTime(published);
+    const ours = this.hasOwnScan && scanTime(this.latest) > scanTime(published);
     const { error, scanMs } = this.#notice;
     this.show(ours ? { ...this.state, error } : { latest: published, readBy: null, error, scanMs });
   }
 
   #lead(): void {
-    const { lock, readerOn } = this.sharing;
+    const { lock, scannerOn } = this.sharing;
     // If another has scanned since we did, the store knows more than we remember.
-    if (!this.#remembers) this.reader = readerOn(lock.store);
+    if (!this.#remembers) this.scanner = scannerOn(lock.store);
     this.#holder = { replica: REPLICA_NAME, session: lock.session ?? 0, silentMs: 0, mute: false };
     this.#become('scanning');
-    this.beginTerm();
+    this.beginLeading();
   }
 
   async #scanAlone(cause: string): Promise<void> {
     if (this.#role === 'alone' || this.leads || this.#stopping.signal.aborted) return;
-    if (!this.#remembers) this.reader = await this.#standby.reader(this.sharing.readerOn);
+    if (!this.#remembers) this.scanner = await this.#standby.scanner(this.sharing.scannerOn);
     this.#become('alone', cause);
     this.scanIn(scanTime(this.latest) + this.surroundings.intervalMs - Date.now());
   }
@@ -247,7 +244,7 @@ export class SharedCollector extends Collector {
   }
 
   /** Resolves once the leader has done it and we show the result, or when that takes too long. */
-  async #ask(wish: Wish): Promise<void> {
+  async #ask(wish: ReplicaRequest): Promise<void> {
     if (!this.running) return;
     const giveUpAt = Date.now() + (this.scans ? 0 : ANSWER_PATIENCE_MS);
     try {
@@ -272,7 +269,10 @@ export class SharedCollector extends Collector {
       }
       const requests = await this.#board.requests();
       if (requests.length === 0) return;
-      await (requests.some(({ wish }) => wish === 'refresh') ? super.refresh() : super.rejudge());
+      const asked = new Set(requests.map(({ wish }) => wish));
+      await super.reloadSilences();
+      if (asked.has('refresh')) await super.refresh();
+      else if (asked.has('rejudge')) await super.rejudge();
       await this.#leaderBoard.answered(requests.map(({ id }) => id));
     } catch {
       // The requests stay, and health tells of the database.

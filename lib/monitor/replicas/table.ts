@@ -3,11 +3,11 @@ import type { Kysely } from 'kysely';
 import type { Store } from '@/lib/store/store';
 
 /** What a replica can ask of the one that scans. */
-export type Wish = 'refresh' | 'rejudge';
+export type ReplicaRequest = 'refresh' | 'rejudge' | 'reload-silences';
 
 type Tables = {
   replica_scans: { duty: string; notice: string; assessment: Buffer | null };
-  replica_requests: { id: string; duty: string; wish: Wish };
+  replica_requests: { id: string; duty: string; wish: ReplicaRequest };
 };
 
 /** Where the replica that scans a cluster and the others leave word for each other. */
@@ -44,13 +44,13 @@ export class Board {
     return query.where('duty', '=', this.duty).executeTakeFirst();
   }
 
-  async ask(wish: Wish): Promise<string> {
+  async ask(wish: ReplicaRequest): Promise<string> {
     const id = randomUUID();
     await this.#db.insertInto('replica_requests').values({ id, duty: this.duty, wish }).execute();
     return id;
   }
 
-  requests(): Promise<{ id: string; wish: Wish }[]> {
+  requests(): Promise<{ id: string; wish: ReplicaRequest }[]> {
     const query = this.#db.selectFrom('replica_requests').select(['id', 'wish']);
     return query.where('duty', '=', this.duty).limit(1_000).execute();
   }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { counted, listed } from '@/lib/text/words';
-import { summarise, type Assessment, type GroupSummary } from '../assessment';
+import { findingsOfScan, summarise, type GroupSummary } from '../assessment';
 import { namePartitions, worstFirst, type Finding } from '../findings/finding';
 import { factsOf, type GroupFacts } from '../findings/group-facts';
 import { outlookFor, outlookSchema } from '@/lib/model/forecast-outlook';
@@ -10,6 +10,7 @@ import { groupViewSchema, viewFacts } from './group-view';
 import type { Policy } from '@/lib/model/profile';
 import { absentGroup, keepsCommits } from '@/lib/model/rows';
 import { sumKnown } from '@/lib/model/values';
+import type { ClusterView } from '../view';
 
 const GAP = 'retention-gap';
 
@@ -36,13 +37,13 @@ export interface CheckRequest {
   only?: readonly string[];
 }
 
-export function checkStart(assessment: Assessment, request: CheckRequest): Check {
-  const { snapshot, knowledge } = assessment;
+export function checkStart(view: ClusterView, request: CheckRequest): Check {
+  const { snapshot, knowledge } = view;
   const existing = snapshot.groups.get(request.group);
   const exists = existing !== undefined || (snapshot.problems.length > 0 || snapshot.pasted ? null : false);
   const whole = factsOf(existing ?? absentGroup(request.group), snapshot, knowledge);
   const facts = request.only ? narrowed(whole, new Set(request.only)) : whole;
-  const summary = summaryOf(facts, assessment, request);
+  const summary = summaryOf(facts, view, request);
   const reasons = [
     ...losses(facts, summary),
     ...harms(facts, request.policy),
@@ -53,7 +54,7 @@ export function checkStart(assessment: Assessment, request: CheckRequest): Check
     reasons,
     exists,
     outlook: outlookFor(facts.rows, request.policy, facts.profile),
-    group: viewFacts(facts, summary, assessment.timeLagAt),
+    group: viewFacts(facts, summary, view.logs),
   };
 }
 
@@ -65,17 +66,16 @@ function narrowed(facts: GroupFacts, topics: ReadonlySet<string>): GroupFacts {
 /** As on the group's page. For some of its topics, or a group that has gone, with what is on record. */
 function summaryOf(
   facts: GroupFacts,
-  { groups, findings }: Assessment,
+  { groups, findings }: ClusterView,
   { group, only }: CheckRequest,
 ): GroupSummary {
   const whole = groups.get(group);
   if (whole && !only) return whole;
-  const summary = summarise(facts);
   const known = findings.filter((finding) => finding.group === group);
-  const own = summary.findings.map(
+  const own = findingsOfScan(facts).map(
     (finding) => (finding.kind === GAP && known.find(isGapOfMarkers)) || finding,
   );
-  return { ...summary, findings: [...own, ...known.filter(({ since }) => since)].sort(worstFirst) };
+  return { ...summarise(facts), findings: [...own, ...known.filter(({ since }) => since)].sort(worstFirst) };
 }
 
 function isGapOfMarkers({ kind, lost }: Finding): boolean {

@@ -1,6 +1,7 @@
 import { append } from '@/lib/collections';
 import { compare } from '@/lib/text/words';
-import type { Assessment, GroupSummary } from '../assessment';
+import type { GroupSummary } from '../assessment';
+import type { ClusterView } from '../view';
 
 export const GROUP_FILTERS = ['all', 'findings', 'stopped', 'no-policy'] as const;
 export type GroupFilter = (typeof GROUP_FILTERS)[number];
@@ -76,8 +77,8 @@ class GroupIndex {
   #names: Names | undefined;
   readonly #orders = new Map<GroupSort, number[]>();
 
-  constructor(private readonly assessment: Assessment) {
-    this.#groups = [...assessment.groups.values()];
+  constructor(private readonly view: ClusterView) {
+    this.#groups = [...view.groups.values()];
     const bitsOf = (group: GroupSummary): number =>
       GROUP_FILTERS.reduce((bits, name, bit) => bits | (Number(FILTERS[name](group)) << bit), 0);
     this.#filters = new Uint8Array(this.#groups.map(bitsOf));
@@ -129,20 +130,20 @@ class GroupIndex {
   /** The rest stay in the order of their ids, so that rows do not jump about as lag changes. */
   #worstFirst(): number[] {
     const numbers = new Map(this.#groups.map(({ id }, number) => [id, number]));
-    const order = new Set(this.assessment.findings.map(({ group }) => numbers.get(group)));
+    const order = new Set(this.view.findings.map(({ group }) => numbers.get(group)));
     for (const number of numbers.values()) order.add(number);
     return [...order].filter((number) => number !== undefined);
   }
 }
 
 /** Worked out once for a scan, however many viewers ask. */
-const indexes = new WeakMap<Assessment, GroupIndex>();
+const indexes = new WeakMap<ClusterView, GroupIndex>();
 
 export function selectGroups(
-  assessment: Assessment,
+  view: ClusterView,
   { search, filter, sort }: { search: string; filter: GroupFilter; sort: GroupSort },
 ): Selection {
-  const index = indexes.get(assessment) ?? new GroupIndex(assessment);
-  indexes.set(assessment, index);
+  const index = indexes.get(view) ?? new GroupIndex(view);
+  indexes.set(view, index);
   return index.select(search.trim().toLowerCase(), filter, sort);
 }

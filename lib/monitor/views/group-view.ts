@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { groupSummarySchema, requireGroup, type Assessment, type GroupSummary } from '../assessment';
+import { groupSummarySchema, requireGroup, type GroupSummary } from '../assessment';
 import { timeLagSchema } from '../clocks/clocks';
+import { NO_LOGS, timeLagAt, type ProbedLogs } from '../clocks/probed-log';
 import { factsOf, type GroupFacts } from '../findings/group-facts';
 import { forecastNotes, forecastNoteSchema } from '@/lib/model/forecast-notes';
 import { forecastsFor, forecastsSchema, outlookSchema, outlooksFor } from '@/lib/model/forecast-outlook';
@@ -9,6 +10,7 @@ import { profileSchema } from '@/lib/model/profile';
 import { DETAIL_SCHEMAS, detailsOf } from '@/lib/sources/kinds';
 import { partitionName, type GroupState, type Member } from '@/lib/model/snapshot';
 import { offsetSchema, problemSchema, topicPartitionSchema } from '@/lib/model/values';
+import type { ClusterView } from '../view';
 
 export const partitionViewSchema = topicPartitionSchema.extend({
   position: z.enum(POSITIONS),
@@ -38,11 +40,7 @@ export const groupViewSchema = groupSummarySchema.extend({
 });
 export type GroupView = z.output<typeof groupViewSchema>;
 
-export function viewFacts(
-  facts: GroupFacts,
-  summary: GroupSummary,
-  timeLagAt?: Assessment['timeLagAt'],
-): GroupView {
+export function viewFacts(facts: GroupFacts, summary: GroupSummary, logs: ProbedLogs = NO_LOGS): GroupView {
   const { group, profile, rows, leftovers } = facts;
   const holders = holdersOf(group);
   // After a spread, V8 would make a shape for each result, and keep it until the next full collection.
@@ -62,7 +60,7 @@ export function viewFacts(
       lastStable: row.log.lastStable,
       lag: row.lag,
       lost: row.lost,
-      timeLag: (row.commit && timeLagAt?.(row, row.commit.offset)) ?? null,
+      timeLag: (row.commit && timeLagAt(logs, row, row.commit.offset)) ?? null,
       leaderEpoch: row.commit?.leaderEpoch ?? null,
       metadata: row.commit?.metadata ?? null,
       member: holders.size > 0 ? (holders.get(partitionName(row))?.id ?? null) : null,
@@ -73,9 +71,9 @@ export function viewFacts(
   });
 }
 
-export function viewGroup(assessment: Assessment, id: string): GroupView {
-  const [group, summary] = requireGroup(assessment, id);
-  return viewFacts(factsOf(group, assessment.snapshot, assessment.knowledge), summary, assessment.timeLagAt);
+export function viewGroup(view: ClusterView, id: string): GroupView {
+  const [group, summary] = requireGroup(view, id);
+  return viewFacts(factsOf(group, view.snapshot, view.knowledge), summary, view.logs);
 }
 
 /** From a partition's name to the member that it is assigned to. */

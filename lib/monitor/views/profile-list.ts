@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { compare } from '@/lib/text/words';
-import type { Assessment } from '../assessment';
 import { clientGuessSchema, guessClient, type ClientGuess } from '@/lib/model/client-guess';
 import { expectedPolicy, policyKind, traitsOf } from '@/lib/model/clients';
 import { profileSchema } from '@/lib/model/profile';
 import { profileOf } from '@/lib/model/knowledge';
+import type { ClusterView } from '../view';
 
 export const POLICY_FILTERS = ['all', 'undeclared', 'earliest', 'latest', 'none', 'by_duration'] as const;
 export type PolicyFilter = (typeof POLICY_FILTERS)[number];
@@ -19,16 +19,28 @@ export const policyRowSchema = profileSchema
   });
 export type PolicyRow = z.output<typeof policyRowSchema>;
 
+export const groupProfileSchema = z.object({
+  group: z.string(),
+  exists: z.boolean().describe('The last scan saw the group'),
+  profile: profileSchema.describe('In force: for each field `fileByName`, else `saved`, else `fileByGlob`'),
+  saved: profileSchema.nullable(),
+  revision: z.int().describe('Of `saved`; 0 before the first save'),
+  fileByName: profileSchema.describe('From entries of the configuration file that name the group'),
+  fileByGlob: profileSchema.describe('From entries whose globs match it'),
+  guess: clientGuessSchema.nullable().describe('Of its client. No forecast uses it'),
+});
+export type GroupProfile = z.output<typeof groupProfileSchema>;
+
 /** From the members that it has, or else from those that it had. */
-export function guessFor({ snapshot, knowledge }: Assessment, id: string): ClientGuess | null {
+export function guessFor({ snapshot, knowledge }: ClusterView, id: string): ClientGuess | null {
   const group = snapshot.groups.get(id);
   return (group && guessClient(group)) ?? knowledge.firstSeen.get(id)?.guess ?? null;
 }
 
-const lists = new WeakMap<Assessment, PolicyRow[]>();
+const lists = new WeakMap<ClusterView, PolicyRow[]>();
 
-function policyRows(assessment: Assessment): PolicyRow[] {
-  const { groups, knowledge } = assessment;
+function policyRows(view: ClusterView): PolicyRow[] {
+  const { groups, knowledge } = view;
   const ids = [...new Set([...groups.keys(), ...knowledge.profiles.byId.keys()])];
   return ids
     .filter((id) => groups.get(id)?.keepsCommits ?? true)
@@ -44,7 +56,7 @@ function policyRows(assessment: Assessment): PolicyRow[] {
         client: profile.client,
         commits: profile.commits,
         owner: profile.owner,
-        guess: guessFor(assessment, id),
+        guess: guessFor(view, id),
       };
     });
 }
@@ -55,11 +67,11 @@ function passes({ policy, basis }: PolicyRow, filter: PolicyFilter): boolean {
 }
 
 export function selectPolicies(
-  assessment: Assessment,
+  view: ClusterView,
   { search, filter }: { search: string; filter: PolicyFilter },
 ): { rows: PolicyRow[]; counts: Record<PolicyFilter, number> } {
-  const all = lists.get(assessment) ?? policyRows(assessment);
-  lists.set(assessment, all);
+  const all = lists.get(view) ?? policyRows(view);
+  lists.set(view, all);
   const needle = search.trim().toLowerCase();
   const found = all.filter(({ id, owner }) =>
     [id, owner ?? ''].some((text) => text.toLowerCase().includes(needle)),

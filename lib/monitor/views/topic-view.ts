@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { groupSummarySchema, type Assessment } from '../assessment';
+import { groupSummarySchema } from '../assessment';
 import { retained, totalsOf } from '@/lib/model/position';
 import { factsOf } from '../findings/group-facts';
 import type { TopicState } from '@/lib/model/snapshot';
 import { offsetSchema, problemSchema, retentionSchema, sumKnown } from '@/lib/model/values';
+import type { ClusterView } from '../view';
 
 export const topicSummarySchema = z.object({
   name: z.string(),
@@ -46,7 +47,7 @@ export const topicViewSchema = topicSummarySchema.extend({
 });
 export type TopicView = z.output<typeof topicViewSchema>;
 
-export function summariseTopic({ readers }: Assessment, topic: TopicState): TopicSummary {
+export function summariseTopic({ readers }: ClusterView, topic: TopicState): TopicSummary {
   const sizes = topic.partitions.map(retained);
   return {
     name: topic.name,
@@ -59,9 +60,9 @@ export function summariseTopic({ readers }: Assessment, topic: TopicState): Topi
   };
 }
 
-export function viewTopic(assessment: Assessment, topic: TopicState): TopicView {
+export function viewTopic(view: ClusterView, topic: TopicState): TopicView {
   return {
-    ...summariseTopic(assessment, topic),
+    ...summariseTopic(view, topic),
     partitions: topic.partitions.map(({ partition, leader, logStart, end, lastStable, problem }) => ({
       partition,
       leader,
@@ -70,13 +71,11 @@ export function viewTopic(assessment: Assessment, topic: TopicState): TopicView 
       lastStable,
       problem,
     })),
-    groups: (assessment.readers.get(topic.name) ?? []).flatMap(
-      (id) => readerOf(assessment, id, topic.name) ?? [],
-    ),
+    groups: (view.readers.get(topic.name) ?? []).flatMap((id) => readerOf(view, id, topic.name) ?? []),
   };
 }
 
-function readerOf({ snapshot, knowledge }: Assessment, id: string, topic: string): TopicReader | undefined {
+function readerOf({ snapshot, knowledge }: ClusterView, id: string, topic: string): TopicReader | undefined {
   const group = snapshot.groups.get(id);
   if (!group) return undefined;
   const facts = factsOf(group, snapshot, knowledge);

@@ -90,21 +90,37 @@ export async function writesTo(
   return decodeRows(store, 'plan_attempts', rows, toEntry);
 }
 
+export function lastWriteTime({ finishedAt, writtenAt, checkedAt }: AuditEntry): number {
+  return Date.parse(finishedAt ?? writtenAt ?? checkedAt);
+}
+
 /** The plans that have written to a group since a time, or may have. Oldest first. */
-export async function writesSince(store: Store, place: GroupPlace, since: number): Promise<AuditEntry[]> {
+export function writesSince(store: Store, place: GroupPlace, since: number): Promise<AuditEntry[]> {
+  return writesWhere(store, 'group_key', groupKeyOf(place), since);
+}
+
+/** The same for all groups of a cluster. */
+export function clusterWritesSince(store: Store, clusterKey: string, since: number): Promise<AuditEntry[]> {
+  return writesWhere(store, 'cluster_key', clusterKey, since);
+}
+
+async function writesWhere(
+  store: Store,
+  column: 'group_key' | 'cluster_key',
+  key: string,
+  since: number,
+): Promise<AuditEntry[]> {
   const rows = await tables(store)
     .selectFrom('plan_attempts')
     .select('entry')
-    .where('group_key', '=', groupKeyOf(place))
+    .where(column, '=', key)
     .where('status', 'in', ['applied', 'partial'])
     .where((eb) => eb.or([eb('finished_at', 'is', null), eb('finished_at', '>=', isoTime(since))]))
     .orderBy('attempted_at')
     .execute();
   return rows
     .map((row) => decodeRow(store, 'plan_attempts', () => toEntry(row)))
-    .filter(
-      ({ finishedAt, writtenAt, checkedAt }) => Date.parse(finishedAt ?? writtenAt ?? checkedAt) >= since,
-    );
+    .filter((entry) => lastWriteTime(entry) >= since);
 }
 
 export interface AuditFilter {

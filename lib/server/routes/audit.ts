@@ -17,9 +17,9 @@ function filterFor({
   session: Holder;
   query: AuditQuery;
 }): AuditFilter {
-  const { name, collector } = cluster;
+  const { name } = cluster;
   return {
-    ...auditFilter(name, collector.latest?.snapshot.clusterId ?? null, query),
+    ...auditFilter(name, cluster.query.latest?.snapshot.clusterId ?? null, query),
     shown: (entry) =>
       may(session, 'read', name, entry.group) ? withoutHiddenSource(session, entry, name) : null,
   };

@@ -1,5 +1,6 @@
 import { explainPaste } from '@/lib/api/explain';
 import { recordedReader } from '@/lib/monitor/reader';
+import { viewOf } from '@/lib/monitor/view';
 import { parseRecording } from '@/lib/recordings/recording';
 import { selectGroups } from '@/lib/monitor/views/group-list';
 import { viewGroup } from '@/lib/monitor/views/group-view';
@@ -9,14 +10,14 @@ import { route } from '../route';
 export const explainRoutes = [
   route(explainPaste, async ({ body }) => {
     const recording = parseRecording(body.text, Date.now());
-    const assessment = await recordedReader(recording).read();
-    const { groups } = selectGroups(assessment, { search: '', filter: 'all', sort: 'worst' });
+    const view = viewOf(await recordedReader(recording).read());
+    const { groups } = selectGroups(view, { search: '', filter: 'all', sort: 'worst' });
     const chosen = groups.find(({ id }) => id === body.group) ?? groups[0];
     return {
       scannedAt: recording.snapshot.pasted ? null : isoTime(recording.snapshot.scannedAt),
       pasted: recording.snapshot.pasted ?? null,
       groups: groups.map(({ id, lag, lost, partial }) => ({ id, lag, lost, partial })),
-      group: chosen ? viewGroup(assessment, chosen.id) : null,
+      group: chosen ? viewGroup(view, chosen.id) : null,
     };
   }),
 ];

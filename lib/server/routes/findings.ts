@@ -1,5 +1,4 @@
 import { listAllFindings, listFindings } from '@/lib/api/groups';
-import type { Assessment } from '@/lib/monitor/assessment';
 import {
   countBySeverity,
   findingKey,
@@ -11,6 +10,7 @@ import {
 import { isoTime } from '@/lib/text/time';
 import { pageOf } from '../paging';
 import { route } from '../route';
+import type { ClusterView } from '@/lib/monitor/view';
 
 interface Counts {
   total: number;
@@ -19,13 +19,13 @@ interface Counts {
   groupsNeedingAttention: number;
 }
 
-function countsOf(assessments: readonly Assessment[]): Counts {
-  const sum = (count: (assessment: Assessment) => number): number =>
-    assessments.reduce((total, assessment) => total + count(assessment), 0);
+function countsOf(views: readonly ClusterView[]): Counts {
+  const sum = (count: (view: ClusterView) => number): number =>
+    views.reduce((total, view) => total + count(view), 0);
   const groupsOf = (findings: readonly Finding[]): number => new Set(findings.map(({ group }) => group)).size;
   return {
     total: sum(({ findings }) => findings.length),
-    severityCounts: countBySeverity(assessments.flatMap(({ findings }) => findings)),
+    severityCounts: countBySeverity(views.flatMap(({ findings }) => findings)),
     // A group whose commits have vanished is in no scan, and has a finding all the same.
     groupCount: sum(
       ({ groups, findings }) => groups.size + groupsOf(findings.filter(({ group }) => !groups.has(group))),
@@ -36,13 +36,13 @@ function countsOf(assessments: readonly Assessment[]): Counts {
 
 export const findingRoutes = [
   route(listFindings, async ({ cluster, query }) => {
-    const assessment = await cluster.collector.current();
-    const { page, next } = pageOf(assessment.findings, findingKey, query);
+    const view = await cluster.query.current();
+    const { page, next } = pageOf(view.findings, findingKey, query);
     return {
-      scannedAt: isoTime(assessment.snapshot.scannedAt),
+      scannedAt: isoTime(view.snapshot.scannedAt),
       findings: page,
       next,
-      ...countsOf([assessment]),
+      ...countsOf([view]),
     };
   }),
 
@@ -50,17 +50,17 @@ export const findingRoutes = [
     const clusters = [...runtime.clusters.values()];
     const findings = clusters
       .flatMap(
-        ({ name, collector }) => collector.latest?.findings.map((finding) => ({ finding, name })) ?? [],
+        ({ name, query: cluster }) => cluster.latest?.findings.map((finding) => ({ finding, name })) ?? [],
       )
       .sort((a, b) => worstFirst(a.finding, b.finding));
     const { page, next } = pageOf(findings, ({ finding, name }) => `${name} ${findingKey(finding)}`, query);
     return {
       scannedAt: Object.fromEntries(
-        clusters.map(({ name, collector }) => [name, collector.health.scannedAt]),
+        clusters.map(({ name, query: cluster }) => [name, cluster.health.scannedAt]),
       ),
       findings: page.map(({ finding, name }) => ({ ...finding, cluster: name })),
       next,
-      ...countsOf(clusters.flatMap(({ collector }) => collector.latest ?? [])),
+      ...countsOf(clusters.flatMap(({ query: cluster }) => cluster.latest ?? [])),
     };
   }),
 ];

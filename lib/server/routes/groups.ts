@@ -9,19 +9,19 @@ import { route } from '../route';
 
 export const groupRoutes = [
   route(listGroups, async ({ cluster, query }) => {
-    const assessment = await cluster.collector.current();
-    const { groups, counts } = selectGroups(assessment, query);
+    const view = await cluster.query.current();
+    const { groups, counts } = selectGroups(view, query);
     const { page, next } = pageOf(groups, ({ id }) => id, query);
-    return { scannedAt: isoTime(assessment.snapshot.scannedAt), next, counts, groups: page };
+    return { scannedAt: isoTime(view.snapshot.scannedAt), next, counts, groups: page };
   }),
 
   route(getGroup, async ({ cluster, query }) => {
-    const assessment = await cluster.collector.current();
-    return { scannedAt: isoTime(assessment.snapshot.scannedAt), group: viewGroup(assessment, query.id) };
+    const view = await cluster.query.current();
+    return { scannedAt: isoTime(view.snapshot.scannedAt), group: viewGroup(view, query.id) };
   }),
 
   route(downloadGroupOffsets, async ({ cluster, query: { id } }) => {
-    const { snapshot } = await cluster.reader.read([id]);
+    const { snapshot } = await cluster.query.afresh({ groups: [id] });
     return downloadResponse(backupOf(snapshot, id), 'text/csv', `${id.slice(0, 100)}-offsets.csv`);
   }),
 ];

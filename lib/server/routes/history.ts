@@ -2,29 +2,31 @@ import { getHistory, getSparklines } from '@/lib/api/history';
 import { overdueAfterMs } from '@/lib/monitor/history/recorder';
 import { sparklines } from '@/lib/monitor/history/totals';
 import { viewHistory } from '@/lib/monitor/history/view';
-import { withoutHiddenSource } from '../plan-access';
+import { appliedPlans } from '../own-plans';
 import { historyOf } from '@/lib/monitor/history/tables/history';
 import { route } from '../route';
 
 export const historyRoutes = [
   route(getHistory, async ({ runtime, cluster, session, query: { range, until, ...question } }) => {
-    const assessment = await cluster.collector.current();
-    const { error, intervalMs, scanMs } = cluster.collector.health;
+    const view = await cluster.query.current();
+    const { error, intervalMs, scanMs } = cluster.query.health;
     const now = Date.now();
     const to = Math.min(until === undefined ? now : Date.parse(until), now);
     const overdueSince = error ? now : now - overdueAfterMs(intervalMs) - 2 * (scanMs ?? 0);
-    const history = historyOf(runtime.store, assessment.snapshot.clusterId, cluster.name);
-    return viewHistory(history, assessment, {
+    const { clusterId } = view.snapshot;
+    const history = historyOf(runtime.store, clusterId, cluster.name);
+    return viewHistory(history, view, {
       ...question,
       from: to - range,
       to,
       overdueSince,
-      asShown: (entry) => withoutHiddenSource(session, entry, cluster.name),
+      plansOf: (group, period) =>
+        appliedPlans(runtime.store, session, { cluster: cluster.name, clusterId, group }, period),
     });
   }),
 
   route(getSparklines, async ({ runtime, cluster, body }) => {
-    const { snapshot } = await cluster.collector.current();
+    const { snapshot } = await cluster.query.current();
     return sparklines(historyOf(runtime.store, snapshot.clusterId, cluster.name), body.groups, Date.now());
   }),
 ];

@@ -1,14 +1,25 @@
+import { AlertStore } from '@/lib/alerts/table';
 import { getMetrics } from '@/lib/api/metrics';
 import { exposition } from '@/lib/metrics/exposition';
-import { metricFamilies } from '@/lib/metrics/families';
+import { metricFamilies, type MetricsSetup } from '@/lib/metrics/families';
 import { route } from '../route';
 import { streamed } from '../streamed';
 
 const HEADERS = { 'content-type': 'text/plain; version=0.0.4; charset=utf-8', 'cache-control': 'no-store' };
 
 export const metricRoutes = [
-  route(getMetrics, async ({ runtime }) => {
-    const text = exposition(await metricFamilies(runtime, Date.now()));
+  route(getMetrics, async ({ runtime: { config, clusters, store } }) => {
+    const setup: MetricsSetup = {
+      settings: config.metrics,
+      clusters: [...clusters.values()].map(({ name, source, query }) => ({
+        name,
+        live: source === 'live',
+        query,
+      })),
+      receivers: config.alerts.receivers.map(({ name }) => name),
+      countUndelivered: (receiver) => new AlertStore(store).countWaiting(receiver),
+    };
+    const text = exposition(await metricFamilies(setup, Date.now()));
     return new Response(streamed(text), { headers: HEADERS });
   }),
 ];

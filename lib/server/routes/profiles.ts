@@ -1,9 +1,10 @@
-import { groupScope, type GroupScope } from '@/lib/api/permissions';
 import { getProfile, listPolicies, listProfileChanges, saveProfile } from '@/lib/api/profiles';
 import { LIMITS } from '@/lib/limits';
 import type { ProfileChange } from '@/lib/model/profile';
 import { selectPolicies } from '@/lib/monitor/views/profile-list';
-import { editProfile, groupProfile, profileStoreOf } from '@/lib/profiles/group-profiles';
+import { editProfile, groupProfile, profileStoreOf } from '@/lib/monitor/group-profiles';
+import type { GroupScope } from '@/lib/monitor/view';
+import { requireLive } from '@/lib/runtime/cluster';
 import type { ProfileStore } from '@/lib/profiles/table';
 import { isoTime } from '@/lib/text/time';
 import { pageOf } from '../paging';
@@ -31,20 +32,20 @@ export const profileRoutes = [
   route(getProfile, ({ cluster, runtime, query }) => groupProfile(cluster, runtime.store, query.group)),
 
   route(saveProfile, async ({ cluster, runtime, body, user }) => {
-    await editProfile(cluster, runtime.store, { ...body, user });
+    await editProfile(requireLive(cluster), runtime.store, { ...body, user });
     return groupProfile(cluster, runtime.store, body.group);
   }),
 
   route(listPolicies, async ({ cluster, query }) => {
-    const assessment = await cluster.collector.current();
-    const { rows, counts } = selectPolicies(assessment, query);
+    const view = await cluster.query.current();
+    const { rows, counts } = selectPolicies(view, query);
     const { page, next } = pageOf(rows, ({ id }) => id, query);
-    return { scannedAt: isoTime(assessment.snapshot.scannedAt), groups: page, next, counts };
+    return { scannedAt: isoTime(view.snapshot.scannedAt), groups: page, next, counts };
   }),
 
-  route(listProfileChanges, async ({ cluster, runtime, session, query }) => {
+  route(listProfileChanges, async ({ cluster, runtime, query }) => {
     const profiles = await profileStoreOf(cluster, runtime.store);
-    const [scope, window] = [groupScope(session, 'read', cluster.name), { ...query, limit: query.limit + 1 }];
+    const [scope, window] = [cluster.query.scope, { ...query, limit: query.limit + 1 }];
     const changes = await (scope ? changesWithin(profiles, scope, window) : profiles.changes(window));
     return { changes: changes.slice(0, query.limit), more: changes.length > query.limit };
   }),

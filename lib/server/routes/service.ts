@@ -12,12 +12,12 @@ function describeCluster(cluster: Cluster): ClusterInfo {
     name: cluster.name,
     source: cluster.source,
     can: cluster.can,
-    pasted: cluster.collector.latest?.snapshot.pasted ?? null,
+    pasted: cluster.query.latest?.snapshot.pasted ?? null,
     bootstrapServers: config?.connection.bootstrapServers ?? [],
     allowWrites: config?.allowWrites ?? false,
     showsRecords: config?.records.enabled ?? false,
-    groupCount: cluster.collector.latest?.groups.size ?? null,
-    health: cluster.collector.health,
+    groupCount: cluster.query.latest?.groups.size ?? null,
+    health: cluster.query.health,
   };
 }
 
@@ -26,7 +26,7 @@ export const serviceRoutes = [
 
   // One unreachable cluster must not take the view of the others out of a load balancer.
   route(getReadiness, ({ runtime }) => {
-    const statuses = [...runtime.clusters.values()].map(({ collector }) => collector.health.status);
+    const statuses = [...runtime.clusters.values()].map(({ query }) => query.health.status);
     const nothingToShow = statuses.length > 0 && statuses.every((status) => status === 'unreachable');
     if (!statuses.includes('starting') && !nothingToShow) return OK;
     throw new Failure('unreachable', 'not-ready', 'A first scan has not finished.');

@@ -1,19 +1,23 @@
 import { getTimeline } from '@/lib/api/timeline';
 import { timelineMarkdown } from '@/lib/monitor/history/timeline-markdown';
 import { groupTimeline } from '@/lib/monitor/history/timeline';
+import { alertTimeline } from '@/lib/alerts/timeline';
+import { planTimeline } from '../own-plans';
 import { downloadResponse } from '../responses';
 import { route } from '../route';
 
 export const timelineRoutes = [
   route(getTimeline, async ({ runtime, cluster, session, query: { id, last } }) => {
-    const assessment = await cluster.collector.current();
+    const view = await cluster.query.current();
     const to = Date.now();
-    const timeline = await groupTimeline(runtime.store, assessment, session, {
-      cluster: cluster.name,
-      group: id,
-      from: to - last,
-      to,
-    });
+    const { store } = runtime;
+    const from = to - last;
+    const place = { cluster: cluster.name, clusterId: view.snapshot.clusterId, group: id };
+    const others = await Promise.all([
+      alertTimeline(store, cluster, id),
+      planTimeline(store, session, place, from),
+    ]);
+    const timeline = await groupTimeline(store, view, { ...place, from, to }, others);
     return downloadResponse(timelineMarkdown(timeline), getTimeline.produces, `timeline-${id}.md`);
   }),
 ];

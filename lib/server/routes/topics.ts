@@ -8,27 +8,26 @@ import { route } from '../route';
 
 export const topicRoutes = [
   route(listTopics, async ({ cluster, query }) => {
-    const assessment = await cluster.collector.current();
+    const view = await cluster.query.current();
     const search = query.search.trim().toLowerCase();
-    const topics = [...assessment.snapshot.topics.values()]
+    const topics = [...view.snapshot.topics.values()]
       .filter(
-        ({ name, internal }) =>
-          (!internal || assessment.readers.has(name)) && name.toLowerCase().includes(search),
+        ({ name, internal }) => (!internal || view.readers.has(name)) && name.toLowerCase().includes(search),
       )
       .sort((a, b) => compare(a.name, b.name));
     const { page, next } = pageOf(topics, ({ name }) => name, query);
     return {
-      scannedAt: isoTime(assessment.snapshot.scannedAt),
-      topics: page.map((topic) => summariseTopic(assessment, topic)),
+      scannedAt: isoTime(view.snapshot.scannedAt),
+      topics: page.map((topic) => summariseTopic(view, topic)),
       next,
       total: topics.length,
     };
   }),
 
   route(getTopic, async ({ cluster, query }) => {
-    const assessment = await cluster.collector.current();
-    const topic = assessment.snapshot.topics.get(query.name);
+    const view = await cluster.query.current();
+    const topic = view.snapshot.topics.get(query.name);
     if (!topic) throw new Failure('not-found', 'unknown-topic', `The last scan saw no topic ${query.name}.`);
-    return { scannedAt: isoTime(assessment.snapshot.scannedAt), topic: viewTopic(assessment, topic) };
+    return { scannedAt: isoTime(view.snapshot.scannedAt), topic: viewTopic(view, topic) };
   }),
 ];

@@ -1,5 +1,6 @@
 // offsetscope as a long-lived process: `scanner.js HOST:PORT DATA_DIR`. It is bundled as the command is.
-import { liveReader } from '@/lib/monitor/reader';
+import { NO_KNOWLEDGE } from '@/lib/model/knowledge';
+import { assess } from '@/lib/monitor/evaluate';
 import { FROM_FLAGS, resolveConfig } from '@/lib/config/config';
 import type { Assessment } from '@/lib/monitor/assessment';
 import { startBackgroundWork } from '@/lib/runtime/background';
@@ -11,8 +12,7 @@ import type { ScanAnswer } from './programs';
 const [bootstrapServers, dataDir = ''] = process.argv.slice(2);
 const config = resolveConfig({ clusters: [{ name: 'default', bootstrapServers }] }, FROM_FLAGS);
 const runtime = await openRuntime({ ...config, dataDir }, { store: 'create' });
-const { client, collector, config: clusterConfig } = requireLive(clusterNamed(runtime, 'default'));
-const reader = liveReader(client, clusterConfig, runtime.store);
+const { client, collector, query } = requireLive(clusterNamed(runtime, 'default'));
 let turning = false;
 
 async function timed(read: () => Promise<Assessment>): Promise<ScanAnswer> {
@@ -27,6 +27,11 @@ async function timed(read: () => Promise<Assessment>): Promise<ScanAnswer> {
   return { ms, commits, sumOfCommits: Number(sum) };
 }
 
+/** Positions and findings, without the clocks. */
+async function scan(): Promise<Assessment> {
+  return assess(await client.scan({ alsoTopics: () => true }), NO_KNOWLEDGE);
+}
+
 /** All that the server does for one scan. The collector stands still between turns. */
 async function turn(): Promise<Assessment> {
   if (turning) collector.start();
@@ -34,8 +39,8 @@ async function turn(): Promise<Assessment> {
   turning = true;
   await collector.refresh();
   collector.stop();
-  if (collector.health.error) throw new Error(collector.health.error.message);
-  return collector.current();
+  if (query.health.error) throw new Error(query.health.error.message);
+  return query.current();
 }
 
-await answerLines({ scan: () => timed(() => reader.read()), turn: () => timed(turn) });
+await answerLines({ scan: () => timed(scan), turn: () => timed(turn) });

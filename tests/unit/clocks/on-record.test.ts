@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { checkStart } from '@/lib/monitor/views/check';
 import { openStore } from '@/lib/store/store';
-import { TrackStore } from '@/lib/monitor/clocks/table';
+import { GroupStateStore } from '@/lib/monitor/clocks/table';
 import { isoTime } from '@/lib/text/time';
 import { DAY, HOUR, INTERVAL, MINUTE, Simulation, START, type SimGroup } from '../../support/simulation';
 
@@ -52,8 +52,8 @@ describe('a commit below the log start that moves', () => {
       action: { params: restoreOf(START) },
     });
 
-    const store = new TrackStore(await openStore('unused', 'memory'), 'cluster');
-    await store.save([...sim.watcher.tracks]);
+    const store = new GroupStateStore(await openStore('unused', 'memory'), 'cluster');
+    await store.save([...sim.states]);
     sim.restart(await store.load());
     sim.now += 6 * DAY;
     expect((await sim.scan()).findings).toEqual([finding]);
@@ -77,8 +77,8 @@ describe('a commit below the log start that moves', () => {
   it('is still no loss of a marker after a restart, nor for the deploy gate', async () => {
     const { sim, log } = await scanned(10, [0, 10], { profile: { policy: 'earliest' } });
     await sim.run(MINUTE, (elapsed) => log.append(elapsed === INTERVAL ? 1 : 0, sim.now, true));
-    const store = new TrackStore(await openStore('unused', 'memory'), 'cluster');
-    await store.save([...sim.watcher.tracks]);
+    const store = new GroupStateStore(await openStore('unused', 'memory'), 'cluster');
+    await store.save([...sim.states]);
     sim.restart(await store.load());
     log.start = 11;
     log.append(5, sim.now);

@@ -2,12 +2,12 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { Failure } from '@/lib/errors';
 import { parseRecording } from '@/lib/recordings/recording';
-import { assess } from '@/lib/monitor/assessment';
+import { aView } from '@/tests/support/views';
 import { viewGroup } from '@/lib/monitor/views/group-view';
 import { NO_KNOWLEDGE } from '@/lib/model/knowledge';
 
 function groupsOf(text: string) {
-  const assessment = assess(parseRecording(text, 0).snapshot, NO_KNOWLEDGE);
+  const assessment = aView(parseRecording(text, 0).snapshot, NO_KNOWLEDGE);
   return [...assessment.groups.keys()].map((id) => viewGroup(assessment, id));
 }
 

@@ -1,8 +1,8 @@
 import { sql } from 'kysely';
-import { Sights } from '@/lib/monitor/clocks/sights';
-import { newTrack } from '@/lib/monitor/clocks/track';
+import { lastSeenCommits, nothingSeen, TopicDraft } from '@/lib/monitor/clocks/last-seen';
+import { newGroupState } from '@/lib/monitor/clocks/group-state';
 import { openStore } from '@/lib/store/store';
-import { TrackStore } from '@/lib/monitor/clocks/table';
+import { GroupStateStore } from '@/lib/monitor/clocks/table';
 import { scratchDir } from '@/tests/support/offsetscope';
 import type { Target } from './mutations';
 
@@ -10,9 +10,19 @@ export const storedTargets: Record<string, () => Promise<Target>> = {
   /** A damaged row may not stop the scans, so loading never throws. */
   async tracks() {
     const store = await openStore(scratchDir(), 'if-present');
-    const tracks = new TrackStore(store, 'cluster');
+    const tracks = new GroupStateStore(store, 'cluster');
+    const draft = new TopicDraft(nothingSeen('id'), [undefined, { logStart: 0n, end: 9n, seenAt: 1000 }]);
+    draft.set(1, {
+      offset: 5n,
+      movedAfter: null,
+      waitingSince: 1000,
+      largestStep: 0,
+      goneAt: null,
+      markers: 0,
+      uncommitted: false,
+    });
     await tracks.save([
-      ['billing', { ...newTrack(1000), topics: new Map([['orders', Sights.empty('id', 2)]]) }],
+      ['billing', { ...newGroupState(1000), topics: new Map([['orders', draft.finish()!]]) }],
     ]);
     const { rows } = await sql<{ track: string }>`select track from group_tracks`.execute(store);
     return {
@@ -20,7 +30,9 @@ export const storedTargets: Record<string, () => Promise<Target>> = {
       async read(input) {
         await sql`update group_tracks set track = ${input.toString()}`.execute(store);
         const loaded = [...(await tracks.load()).values()];
-        return loaded.flatMap(({ topics }) => [...topics.values()].map((sights) => [...sights.entries()]));
+        return loaded.flatMap(({ topics }) =>
+          [...topics.values()].map((topic) => [...lastSeenCommits(topic)]),
+        );
       },
     };
   },

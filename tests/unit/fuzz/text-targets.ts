@@ -9,7 +9,7 @@ import { parsePem, readKeyStore, UnusableStore } from '@/lib/config/client-prope
 import { parseOffsetsFile } from '@/lib/resets/csv/offsets-csv';
 import { parseRecording } from '@/lib/recordings/recording';
 import { formatSnapshotFile } from '@/lib/recordings/snapshot-file';
-import { assess } from '@/lib/monitor/assessment';
+import { aView } from '@/tests/support/views';
 import { readConsumerConfig } from '@/lib/profiles/consumer-config/read';
 import { viewGroup } from '@/lib/monitor/views/group-view';
 import { NO_KNOWLEDGE } from '@/lib/model/knowledge';
@@ -40,7 +40,7 @@ function fromFile(read: (path: string) => unknown) {
 
 /** What is read must also be fit to show. */
 function explain(text: string) {
-  const assessment = assess(parseRecording(text, 0).snapshot, NO_KNOWLEDGE);
+  const assessment = aView(parseRecording(text, 0).snapshot, NO_KNOWLEDGE);
   for (const id of assessment.groups.keys()) viewGroup(assessment, id);
 }
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { timeAxis } from '@/components/charts/axes';
 import { offsetsPlot } from '@/components/charts/offsets-plot';
-import type { HistoryView, Projection } from '@/lib/api/history';
+import type { HistoryView, Projection } from '@/lib/monitor/history/schemas';
 import { isoTime } from '@/lib/text/time';
 
 function partition(

@@ -5,7 +5,7 @@ import { acrossClusters, exposition } from '@/lib/metrics/exposition';
 import { KAFKA_EXPORTER } from '@/lib/metrics/kafka-exporter';
 import { LAG_EXPORTER } from '@/lib/metrics/lag-exporter';
 import { GROUP_GAUGES } from '@/lib/metrics/own';
-import { assess } from '@/lib/monitor/assessment';
+import { assess } from '@/lib/monitor/evaluate';
 import { NO_KNOWLEDGE } from '@/lib/model/knowledge';
 import type { GroupState } from '@/lib/model/snapshot';
 import { aGroup, aMember, aSnapshot, aTopic } from '@/tests/support/snapshots';

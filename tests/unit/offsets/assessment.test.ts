@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { assess } from '@/lib/monitor/assessment';
+import { aView } from '@/tests/support/views';
 import { selectGroups } from '@/lib/monitor/views/group-list';
 import { viewGroup } from '@/lib/monitor/views/group-view';
 import { NO_KNOWLEDGE } from '@/lib/model/knowledge';
@@ -10,7 +10,7 @@ import { aGroup, aMember, aSnapshot, aTopic } from '@/tests/support/snapshots';
 const NO_LEADER = { code: 'no-leader', message: 'It has no leader.' } as const;
 
 function view(topics: TopicState[], group: GroupState) {
-  return viewGroup(assess(aSnapshot(topics, [group]), NO_KNOWLEDGE), group.id);
+  return viewGroup(aView(aSnapshot(topics, [group]), NO_KNOWLEDGE), group.id);
 }
 
 describe("a group's partitions", () => {
@@ -97,7 +97,7 @@ describe('totals', () => {
 
   test('on the page of a topic count that topic alone', () => {
     const [a, b] = [aTopic('a', [[0, 10]]), aTopic('b', [[0, 500]])];
-    const assessment = assess(
+    const assessment = aView(
       aSnapshot([a, b], [aGroup('both', { a: [4], b: [0] }), aGroup('b', { b: [0] })]),
       NO_KNOWLEDGE,
     );
@@ -113,7 +113,7 @@ describe('the list of groups', () => {
     aGroup('c-lost-little', { orders: [99] }),
     aGroup('d-lost-much', { orders: [0] }),
   ];
-  const assessment = assess(aSnapshot(topics, groups), NO_KNOWLEDGE);
+  const assessment = aView(aSnapshot(topics, groups), NO_KNOWLEDGE);
   const initials = (query: object) =>
     selectGroups(assessment, { search: '', filter: 'all', sort: 'worst', ...query })
       .groups.map(({ id }) => id[0])

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { assess } from '@/lib/monitor/assessment';
+import { assess } from '@/lib/monitor/evaluate';
 import { openTransactionsOf, type Knowledge } from '@/lib/model/knowledge';
 import { LookAlikes } from '@/lib/model/look-alikes';
 import type { Profile } from '@/lib/model/profile';

@@ -2,14 +2,12 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { assess } from '@/lib/monitor/assessment';
-import { NO_KNOWLEDGE } from '@/lib/model/knowledge';
 import { rememberGroups, firstSeenOf } from '@/lib/profiles/first-seen';
 import { clusterKey } from '@/lib/store/cluster-key';
 import { openStore } from '@/lib/store/store';
 import { aGroup, aSnapshot } from '@/tests/support/snapshots';
 
-test('a sighting written through one connection shows at once through another', async () => {
+test('a group first seen through one connection shows at once through another', async () => {
   const folder = mkdtempSync(join(tmpdir(), 'offsetscope-'));
   const [writer, reader] = [await openStore(folder, 'create'), await openStore(folder, 'create')];
   onTestFinished(async () => {
@@ -20,7 +18,6 @@ test('a sighting written through one connection shows at once through another', 
   const key = clusterKey(snapshot.clusterId, 'shop');
   expect((await firstSeenOf(reader, key)).size).toBe(0);
 
-  const knowledge = NO_KNOWLEDGE;
-  await rememberGroups(writer, 'shop')(assess(snapshot, knowledge));
+  await rememberGroups(writer, 'shop', snapshot);
   expect((await firstSeenOf(reader, key)).get('etl')?.firstSeenAt).toBe(1000);
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
-import { assess } from '@/lib/monitor/assessment';
+import { aView } from '@/tests/support/views';
 import type { Profile } from '@/lib/model/profile';
 import type { Snapshot, TopicPartition } from '@/lib/model/snapshot';
 import { questionSchema } from '@/lib/what-if/scenarios';
@@ -8,8 +8,8 @@ import { whatIf } from '@/lib/what-if/ask';
 import { aGroup, aSnapshot, aTopic, knowing } from '../../support/snapshots';
 
 function asker(snapshot: Snapshot, profile: Partial<Profile> = {}, client?: object) {
-  const assessment = assess(snapshot, knowing(profile));
-  const cluster = { collector: { current: async () => assessment }, client } as Parameters<typeof whatIf>[0];
+  const assessment = aView(snapshot, knowing(profile));
+  const cluster = { query: { current: async () => assessment }, client } as Parameters<typeof whatIf>[0];
   return (question: object) => whatIf(cluster, questionSchema.parse(question));
 }
 

@@ -18,11 +18,11 @@ async function carts(store = {}) {
 test('a store that fails leaves its projections in view as unknown', async () => {
   const { database, cluster } = await carts({ projections: [] });
   await database.query(`alter table ${OFFSETS} rename to elsewhere`);
-  expect((await cluster.reader.read()).snapshot.problems).toMatchObject([{ code: 'not-found' }]);
+  expect((await cluster.query.afresh()).snapshot.problems).toMatchObject([{ code: 'not-found' }]);
   await database.query(`alter table elsewhere rename to ${OFFSETS}`);
-  expect((await cluster.reader.read()).groups.get(CARTS)!.lag).toBe(3n);
+  expect((await cluster.query.afresh()).groups.get(CARTS)!.lag).toBe(3n);
   await database.query(`drop table ${OFFSETS}`);
-  const { groups, snapshot, findings } = await cluster.reader.read();
+  const { groups, snapshot, findings } = await cluster.query.afresh();
   expect(groups.get(CARTS)).toMatchObject({ state: 'Unknown', lag: null, partial: true });
   expect(findings).toMatchObject([{ kind: 'unreadable', group: CARTS }]);
   expect(snapshot.problems).toEqual([]);
@@ -58,7 +58,7 @@ test.each([
 });
 
 test('a snapshot file keeps a projection', async () => {
-  const { snapshot } = await (await carts()).cluster.reader.read();
+  const { snapshot } = await (await carts()).cluster.query.afresh();
   const text = formatSnapshotFile({ cluster: 'default', snapshot, profiles: new Map() });
   expect(parseSnapshotFile(text).snapshot.groups).toEqual(snapshot.groups);
 });

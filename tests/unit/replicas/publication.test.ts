@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { applyHolds } from '@/lib/monitor/silences/apply';
+import { viewOf } from '@/lib/monitor/view';
 import { viewGroup } from '@/lib/monitor/views/group-view';
 import type { Commit } from '@/lib/model/snapshot';
 import { packCommits, unpackCommits } from '@/lib/monitor/replicas/packed-commits';
@@ -27,7 +27,7 @@ test('any commits come back as they went in', () => {
   );
 });
 
-test('a published assessment gives the same groups, findings and time lags', async () => {
+test('a published assessment comes back as it was, with its time lags', async () => {
   const sim = new Simulation();
   const logs = sim.topic('orders', 3);
   for (const log of logs) fill(log, 600, 10);
@@ -40,21 +40,12 @@ test('a published assessment gives the same groups, findings and time lags', asy
       { profile: n % 2 ? { policy: 'latest' } : {} },
     );
   await sim.scan();
-  const hold = {
-    type: 'silenced',
-    by: 'ana',
-    reason: 'known',
-    at: '2026-03-04T09:00:00.000Z',
-    until: null,
-  } as const;
-  const held = { group: 'group-1', kind: 'retention-gap', severity: 'critical', since: null, hold } as const;
-  const assessment = applyHolds(await sim.scan(), [held]);
+  await sim.scan();
 
-  const loaded = await unpackAssessment(await packAssessment(assessment));
-  for (const part of ['snapshot', 'knowledge', 'groups', 'findings', 'readers'] as const)
-    expect(loaded[part]).toEqual(assessment[part]);
-  const ids = [...assessment.groups.keys()];
-  expect(ids.map((id) => viewGroup(loaded, id))).toEqual(ids.map((id) => viewGroup(assessment, id)));
-  expect(viewGroup(loaded, 'group-1').findings).toContainEqual(expect.objectContaining({ hold, lost: 685n }));
-  expect(loaded.timeLagAt({ topic: 'orders', partition: 0 }, 1500n)!.minMs).toBeGreaterThan(0);
+  const loaded = await unpackAssessment(await packAssessment(sim.assessment));
+  expect(loaded).toEqual(sim.assessment);
+  const { findings, partitions } = viewGroup(viewOf(loaded), 'group-1');
+  expect(findings).toContainEqual(expect.objectContaining({ lost: 685n }));
+  // The oldest record left is number 700, and 10 were written each minute for 600 minutes.
+  expect(partitions[0]!.timeLag!.ms).toBe(530 * 60_000);
 });

@@ -1,7 +1,7 @@
 import pino from 'pino';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Failure } from '@/lib/errors';
-import { assess } from '@/lib/monitor/assessment';
+import { assess } from '@/lib/monitor/evaluate';
 import { NO_KNOWLEDGE } from '@/lib/model/knowledge';
 import { SharedCollector } from '@/lib/monitor/replicas/shared-collector';
 import { StoreFailure } from '@/lib/store/failure';
@@ -34,7 +34,8 @@ async function aLeader(onRead: (throughLock: boolean) => void = () => undefined)
     {
       name: 'shop',
       lock: lock as unknown as DutyLock,
-      readerOn: (memory) => ({ read: () => read(memory), judge: () => read(memory) }),
+      reader: { silences: async () => [] },
+      scannerOn: (memory) => ({ scan: () => read(memory), rejudge: () => read(memory) }),
     },
     {
       intervalMs: 50,

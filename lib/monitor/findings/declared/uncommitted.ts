@@ -16,7 +16,7 @@ export type Uncommitted = Record<
 
 const NONE: Uncommitted = { failing: [], newTopics: [], newPartitions: [], replayed: [], unexplained: [] };
 
-const sorted = new WeakMap<GroupFacts, Uncommitted>();
+const sorted = new WeakMap<GroupFacts['rows'], Uncommitted>();
 
 /** The policy that decides this group's start, or null if none is known or none does. */
 export function decidingPolicy({ profile }: GroupFacts): Policy | null {
@@ -39,8 +39,8 @@ export function totalOnStart(
 }
 
 export function uncommitted(facts: GroupFacts): Uncommitted {
-  let result = sorted.get(facts);
-  if (!result) sorted.set(facts, (result = sort(facts)));
+  let result = sorted.get(facts.rows);
+  if (!result) sorted.set(facts.rows, (result = sort(facts)));
   return result;
 }
 

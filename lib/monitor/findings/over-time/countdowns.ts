@@ -29,8 +29,8 @@ function describePace({ clocks: { catchUp }, idleSince }: TimedFacts): string {
 }
 
 export function lossNear(timed: TimedFacts): Finding | null {
-  const { group, track, now, clocks } = timed;
-  const reach = track.open.includes('loss-near') ? CLEARS_AT : 1;
+  const { group, state, now, clocks } = timed;
+  const reach = state.open.includes('loss-near') ? CLEARS_AT : 1;
   const near = timed.threats.filter((threat) => threat.distance <= reach && !backInTime(timed, threat));
   const first = soonest(near);
   if (!first) return null;
@@ -43,7 +43,7 @@ export function lossNear(timed: TimedFacts): Finding | null {
       : `${counted(lag ?? 0n, 'record')} behind on ${topic}, which keeps ${formatCount(limit)} bytes a partition`;
   const when = inMs <= 0 ? 'at any moment' : `from ${formatUtc(now + inMs)}`;
   const risk = atRisk ? `, up to ${formatCount(atRisk)} of them within ${formatDuration(horizonMs)}` : '';
-  const criticalMs = horizonMs * CRITICAL_SHARE * (track.open.includes('critical loss-near') ? CLEARS_AT : 1);
+  const criticalMs = horizonMs * CRITICAL_SHARE * (state.open.includes('critical loss-near') ? CLEARS_AT : 1);
   const rows = [...new Set([first, ...near].map((threat) => threat.unread.row))];
   return {
     kind: 'loss-near',

@@ -2,9 +2,9 @@ import { formatUtc, isoTime } from '@/lib/text/time';
 import { counted, formatCount, listed } from '@/lib/text/words';
 import { expectedPolicy } from '@/lib/model/clients';
 import { kindOfId } from '@/lib/sources/kinds';
-import type { Incident, IncidentKind } from '@/lib/monitor/clocks/incidents';
+import type { OffsetEvent, OffsetEventKind } from '@/lib/monitor/clocks/offset-events';
 import { vanishedCommits } from '@/lib/monitor/clocks/observe';
-import type { Track } from '@/lib/monitor/clocks/track';
+import type { GroupMonitorState } from '@/lib/monitor/clocks/group-state';
 import type { Profile } from '@/lib/model/profile';
 import type { Finding, FindingAction } from '../finding';
 import { nameScope, openGroup, scopeOf, sizeOf, type Scope } from './words';
@@ -18,7 +18,7 @@ export interface Remembered {
   id: string;
   exists: boolean;
   profile: Profile;
-  track: Track;
+  state: GroupMonitorState;
 }
 
 function reset(
@@ -45,15 +45,15 @@ function restore(
 
 type Wording = Pick<Finding, 'severity' | 'label' | 'message' | 'detail' | 'action'>;
 
-function doubt({ doubtful }: Incident): string {
+function doubt({ doubtful }: OffsetEvent): string {
   return doubtful > 0n
     ? ` It may have read the last ${formatCount(doubtful)}, which arrived between two scans.`
     : '';
 }
 
-const WORDING: Record<IncidentKind, (group: Remembered, incident: Incident, where: string) => Wording> = {
-  skipped: (group, incident, where) => {
-    const { deleted, passed, afterVanishing, uncommitted, restoreAt, scope } = incident;
+const WORDING: Record<OffsetEventKind, (group: Remembered, event: OffsetEvent, where: string) => Wording> = {
+  skipped: (group, event, where) => {
+    const { deleted, passed, afterVanishing, uncommitted, restoreAt, scope } = event;
     const cause =
       afterVanishing || uncommitted ? 'It had no usable commit' : 'Its commit was below the log start';
     const parts =
@@ -62,7 +62,7 @@ const WORDING: Record<IncidentKind, (group: Remembered, incident: Incident, wher
       severity: 'critical',
       label: 'Skipped records',
       message: `${group.id} skipped up to ${counted(deleted + passed, 'record')} on ${where}.`,
-      detail: `${cause}, and latest took it to the end with no error. ${parts} were still there to read.${doubt(incident)}`,
+      detail: `${cause}, and latest took it to the end with no error. ${parts} were still there to read.${doubt(event)}`,
       action: uncommitted
         ? reset(group, 'Preview the replay', scope, { mode: 'earliest' })
         : restore(group, 'Preview the replay', restoreAt, scope),
@@ -75,12 +75,12 @@ const WORDING: Record<IncidentKind, (group: Remembered, incident: Incident, wher
     detail: 'They were deleted before it read them. It has moved on since, so its lag no longer shows this.',
     action: exists ? openGroup(id) : null,
   }),
-  'possible-skip': (group, incident, where) => ({
+  'possible-skip': (group, event, where) => ({
     severity: 'warning',
     label: 'Possible skip',
-    message: `${group.id} jumped over up to ${counted(incident.passed, 'record')} to the end of ${where}.`,
-    detail: `That took one scan${incident.afterVanishing ? ', after its commits had vanished' : ''}, which looks like a reset to latest and not like a recovery. Its own log will tell.${doubt(incident)}`,
-    action: restore(group, 'Preview the replay', incident.restoreAt, incident.scope),
+    message: `${group.id} jumped over up to ${counted(event.passed, 'record')} to the end of ${where}.`,
+    detail: `That took one scan${event.afterVanishing ? ', after its commits had vanished' : ''}, which looks like a reset to latest and not like a recovery. Its own log will tell.${doubt(event)}`,
+    action: restore(group, 'Preview the replay', event.restoreAt, event.scope),
   }),
   rewound: (group, { passed, afterVanishing, restoreAt, scope }, where) => ({
     severity: 'warning',
@@ -99,9 +99,9 @@ const WORDING: Record<IncidentKind, (group: Remembered, incident: Incident, wher
   }),
 };
 
-export function incidentFinding(group: Remembered, incident: Incident): Finding {
-  const { kind, since, scope, examples, deleted, passed, earlier } = incident;
-  const wording = WORDING[kind](group, incident, nameScope(scope));
+export function eventFinding(group: Remembered, event: OffsetEvent): Finding {
+  const { kind, since, scope, examples, deleted, passed, earlier } = event;
+  const wording = WORDING[kind](group, event, nameScope(scope));
   const lost = kind === 'skipped' ? deleted + passed : deleted;
   const before = earlier > 0 ? `, and ${counted(earlier, 'time')} before` : '';
   return {
@@ -126,11 +126,11 @@ function nextStart(profile: Profile, unread: bigint): string {
 }
 
 export function commitsVanished(group: Remembered): Finding | null {
-  const { id, exists, profile, track } = group;
-  const gone = track.vanished ? vanishedCommits(track) : [];
+  const { id, exists, profile, state } = group;
+  const gone = state.vanished ? vanishedCommits(state) : [];
   if (gone.length === 0) return null;
   const since = gone.reduce((last, { goneAt }) => Math.max(last, goneAt), 0);
-  const unread = gone.reduce((sum, { sight: { offset, logStart, end } }) => {
+  const unread = gone.reduce((sum, { lastSeen: { offset, logStart, end } }) => {
     const next = offset > logStart ? offset : logStart;
     return end > next ? sum + end - next : sum;
   }, 0n);
@@ -152,7 +152,7 @@ export function commitsVanished(group: Remembered): Finding | null {
       partitionCount: gone.length,
       partitions: gone
         .slice(0, MOST_EXAMPLES)
-        .map(({ topic, partition, sight: { offset, logStart, end } }) => ({
+        .map(({ topic, partition, lastSeen: { offset, logStart, end } }) => ({
           topic,
           partition,
           committed: offset,
@@ -161,15 +161,12 @@ export function commitsVanished(group: Remembered): Finding | null {
         })),
       records: unread,
     },
-    action: restore(group, 'Restore the commits', track.vanished?.restoreAt ?? null, scope),
+    action: restore(group, 'Restore the commits', state.vanished?.restoreAt ?? null, scope),
   };
 }
 
 /** What has happened to a group and stays on record. */
 export function findingsOnRecord(group: Remembered): Finding[] {
   const vanished = commitsVanished(group);
-  return [
-    ...group.track.incidents.map((incident) => incidentFinding(group, incident)),
-    ...(vanished ? [vanished] : []),
-  ];
+  return [...group.state.events.map((event) => eventFinding(group, event)), ...(vanished ? [vanished] : [])];
 }

@@ -6,14 +6,15 @@ import { partitionName } from '@/lib/model/snapshot';
 import { sumKnown } from '@/lib/model/values';
 import { evidenceOf, namePartitions, type Finding } from '../finding';
 import { describeRates, formatTimeLag, openGroup, roughly } from './words';
+import { waitingSince } from '@/lib/monitor/clocks/last-seen';
 
 /** To be falling behind, a group reads less than this share of what arrives, in each third of the window. */
 const KEEPS_UP_SHARE = 0.9;
 const THIRDS = [0, 1, 2];
 const FEWEST_REBALANCES = 6;
 
-function waitedMs({ track, now }: TimedFacts, { row }: Unread): number {
-  return now - (track.topics.get(row.topic)?.time(row.partition, 'waitingSince') ?? now);
+function waitedMs({ state, now }: TimedFacts, { row }: Unread): number {
+  return now - (waitingSince(state.topics.get(row.topic), row.partition) ?? now);
 }
 
 function waitingOn(unread: readonly Unread[]): bigint {
@@ -64,16 +65,16 @@ function describeHolders({ group }: TimedFacts, stalledRows: readonly Unread[]):
 }
 
 export function stalled(timed: TimedFacts): Finding | null {
-  const { group, track, now, thresholds, idleSince } = timed;
+  const { group, state, now, thresholds, idleSince } = timed;
   // Time counts while it has members. Without any, only commits on other partitions show that it runs.
   const runningMs = (item: Unread): number =>
     idleSince === null
-      ? Math.min(waitedMs(timed, item), now - track.phaseSince)
-      : waitedMs(timed, item) - (now - (track.movedAt ?? 0));
+      ? Math.min(waitedMs(timed, item), now - state.phaseSince)
+      : waitedMs(timed, item) - (now - (state.movedAt ?? 0));
   if (idleSince !== null && (group.protocolType !== '' || now - idleSince >= thresholds.stoppedAfter))
     return null;
   const limitMs = allowed(timed, thresholds.stalledAfter);
-  if (idleSince === null && now - track.phaseSince < limitMs) return null;
+  if (idleSince === null && now - state.phaseSince < limitMs) return null;
   const stuck = timed.unread.filter((item) => runningMs(item) >= limitMs);
   stuck.sort((a, b) => runningMs(b) - runningMs(a));
   const [first] = stuck;
@@ -103,19 +104,19 @@ export function stalled(timed: TimedFacts): Finding | null {
 }
 
 export function fallingBehind(timed: TimedFacts): Finding | null {
-  const { group, track, now, thresholds, clocks, lag } = timed;
+  const { group, state, now, thresholds, clocks, lag } = timed;
   const { trendWindow, minRecords } = thresholds;
-  const [first, last] = [track.samples[0], track.samples.at(-1)];
+  const [first, last] = [state.samples[0], state.samples.at(-1)];
   if (!first || !last || now - first.at < trendWindow || last.read === first.read) return null;
   const grown = last.written - first.written - (last.read - first.read);
-  const open = track.open.includes('falling-behind');
+  const open = state.open.includes('falling-behind');
   const leeway = open ? 2 : 1;
   const oldestMs = clocks.oldestUnread?.maxMs ?? Infinity;
   if (grown <= 0 || lag < minRecords / leeway || oldestMs < allowed(timed, trendWindow / 5) / leeway)
     return null;
 
   const sampleAt = (third: number): typeof first =>
-    track.samples.findLast(({ at }) => at <= first.at + ((last.at - first.at) * third) / THIRDS.length) ??
+    state.samples.findLast(({ at }) => at <= first.at + ((last.at - first.at) * third) / THIRDS.length) ??
     first;
   const losesGround = (third: number): boolean => {
     const [from, to] = [sampleAt(third), sampleAt(third + 1)];
@@ -141,19 +142,19 @@ export function fallingBehind(timed: TimedFacts): Finding | null {
 }
 
 /** A rolling restart rebalances often too, but is over before the window is. */
-export function rebalancing({ group, profile, track, now, thresholds }: TimedFacts): Finding | null {
+export function rebalancing({ group, profile, state, now, thresholds }: TimedFacts): Finding | null {
   const { trendWindow, stalledAfter } = thresholds;
-  const stuckMs = now - (track.rebalancingSince ?? now);
-  const count = track.rebalances.length;
+  const stuckMs = now - (state.rebalancingSince ?? now);
+  const count = state.rebalances.length;
   if (count === 0 && stuckMs === 0) return null;
   const thirds = new Set(
-    track.rebalances.map((at) => Math.floor((THIRDS.length * (now - at)) / trendWindow)),
+    state.rebalances.map((at) => Math.floor((THIRDS.length * (now - at)) / trendWindow)),
   );
-  const repeats = track.open.includes('rebalancing')
+  const repeats = state.open.includes('rebalancing')
     ? count >= FEWEST_REBALANCES / 2
     : count >= FEWEST_REBALANCES && thirds.size === THIRDS.length;
   // A job that runs every minute joins every minute.
-  const expected = (profile.maxDowntimeMs ?? 0) > 0 && now - track.phaseSince < trendWindow;
+  const expected = (profile.maxDowntimeMs ?? 0) > 0 && now - state.phaseSince < trendWindow;
   if (stuckMs < stalledAfter && (!repeats || expected)) return null;
   return {
     kind: 'rebalancing',

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { REBALANCING, type GroupState } from '@/lib/model/snapshot';
-import { incidentSchema } from './incidents';
-import type { Sights } from './sights';
+import { offsetEventSchema } from './offset-events';
+import type { LastSeenTopic } from './last-seen';
 import { longestScanGap, type Thresholds } from './thresholds';
 
 const SAMPLES_IN_WINDOW = 12;
@@ -13,7 +13,7 @@ const scanTime = z.number().nullable();
 const sampleSchema = z.object({ at: z.number(), read: z.number(), written: z.number() });
 export type Sample = z.output<typeof sampleSchema>;
 
-export const trackSchema = z.object({
+export const groupStateSchema = z.object({
   /** The last scan that could read the group. */
   seenAt: scanTime,
   /** The last scan that showed members. */
@@ -23,23 +23,23 @@ export const trackSchema = z.object({
   /** The last scan that showed a commit changed. */
   movedAt: scanTime,
   membership: z.number(),
-  rebalances: z.array(z.number()),
+  rebalances: z.array(z.number()).readonly(),
   rebalancingSince: scanTime,
   /** Oldest first, and the last is of the last scan. */
-  samples: z.array(sampleSchema),
-  incidents: z.array(incidentSchema),
+  samples: z.array(sampleSchema).readonly(),
+  events: z.array(offsetEventSchema).readonly(),
   /** Set while commits have vanished: the time of history's sample just before the last of them went. */
   vanished: z.object({ restoreAt: scanTime }).nullable(),
   /** The kinds of finding that the last scan raised, which take a little more to clear than to raise. */
-  open: z.array(z.string()),
+  open: z.array(z.string()).readonly(),
 });
 
 /** All that is remembered of one group. Its size does not grow with time. */
-export interface Track extends z.output<typeof trackSchema> {
-  topics: Map<string, Sights>;
+export interface GroupMonitorState extends z.output<typeof groupStateSchema> {
+  topics: ReadonlyMap<string, LastSeenTopic>;
 }
 
-export function newTrack(now: number): Track {
+export function newGroupState(now: number): GroupMonitorState {
   return {
     seenAt: null,
     liveAt: null,
@@ -49,14 +49,14 @@ export function newTrack(now: number): Track {
     rebalances: [],
     rebalancingSince: null,
     samples: [],
-    incidents: [],
+    events: [],
     vanished: null,
     open: [],
     topics: new Map(),
   };
 }
 
-export function hadMembers({ liveAt, seenAt }: Track): boolean {
+export function hadMembers({ liveAt, seenAt }: GroupMonitorState): boolean {
   return liveAt !== null && liveAt === seenAt;
 }
 
@@ -71,28 +71,34 @@ function membershipOf({ members }: GroupState): number {
   return sum;
 }
 
-/** Comes last in a scan, since it replaces what the track says of the scan before. */
-export function observeMembers(track: Track, group: GroupState, now: number, thresholds: Thresholds): void {
+/** Changes this scan's copy of the state. It comes last, since it replaces what that says of the scan before. */
+export function observeMembers(
+  state: GroupMonitorState,
+  group: GroupState,
+  now: number,
+  thresholds: Thresholds,
+): void {
   const [live, rebalancing] = [group.members.length > 0, REBALANCING.has(group.state)];
   const membership = membershipOf(group);
-  const watched = track.seenAt !== null && now - track.seenAt <= longestScanGap(thresholds);
-  if (live !== hadMembers(track)) track.phaseSince = now;
-  if (!watched) track.rebalancingSince = null;
+  const watched = state.seenAt !== null && now - state.seenAt <= longestScanGap(thresholds);
+  if (live !== hadMembers(state)) state.phaseSince = now;
+  if (!watched) state.rebalancingSince = null;
 
-  const began = track.rebalancingSince === null && live && (rebalancing || membership !== track.membership);
-  if (began && watched) track.rebalances.push(now);
-  if (track.rebalances.length > 0) {
-    const recent = track.rebalances.filter((at) => now - at < thresholds.trendWindow);
-    track.rebalances = recent.slice(-MOST_REBALANCES_KEPT);
+  const began = state.rebalancingSince === null && live && (rebalancing || membership !== state.membership);
+  if (began && watched) state.rebalances = [...state.rebalances, now];
+  if (state.rebalances.length > 0) {
+    const recent = state.rebalances.filter((at) => now - at < thresholds.trendWindow);
+    state.rebalances = recent.slice(-MOST_REBALANCES_KEPT);
   }
-  track.rebalancingSince = rebalancing ? (track.rebalancingSince ?? now) : null;
-  track.membership = membership;
-  track.seenAt = now;
-  if (live) track.liveAt = now;
+  state.rebalancingSince = rebalancing ? (state.rebalancingSince ?? now) : null;
+  state.membership = membership;
+  state.seenAt = now;
+  if (live) state.liveAt = now;
 }
 
 /** Keeps a dozen samples over the window, and one just beyond it. */
-export function addSample({ samples }: Track, step: Sample, { trendWindow }: Thresholds): void {
+export function withSample(earlier: readonly Sample[], step: Sample, { trendWindow }: Thresholds): Sample[] {
+  const samples = [...earlier];
   const [before, last] = [samples.at(-2), samples.at(-1)];
   if (last && (step.at - last.at > 2 * trendWindow || step.at <= last.at)) samples.length = 0;
   else if (before && last && last.at - before.at < trendWindow / SAMPLES_IN_WINDOW) samples.pop();
@@ -102,4 +108,5 @@ export function addSample({ samples }: Track, step: Sample, { trendWindow }: Thr
     written: (last?.written ?? 0) + step.written,
   });
   while (samples[1] && step.at - samples[1].at >= trendWindow) samples.shift();
+  return samples;
 }

@@ -1,11 +1,17 @@
 import { z } from 'zod';
 import type { TopicPartition } from '@/lib/model/snapshot';
 import { offsetSchema, topicPartitionSchema } from '@/lib/model/values';
-import type { Sight } from './sights';
+import type { LastSeenCommit } from './last-seen';
 import type { Thresholds } from './thresholds';
 
-const INCIDENT_KINDS = ['skipped', 'records-lost', 'possible-skip', 'rewound', 'topic-recreated'] as const;
-export type IncidentKind = (typeof INCIDENT_KINDS)[number];
+const OFFSET_EVENT_KINDS = [
+  'skipped',
+  'records-lost',
+  'possible-skip',
+  'rewound',
+  'topic-recreated',
+] as const;
+export type OffsetEventKind = (typeof OFFSET_EVENT_KINDS)[number];
 
 const MOST_EXAMPLES = 20;
 
@@ -23,13 +29,13 @@ export const NO_COUNTS: Counts = { deleted: 0n, passed: 0n, doubtful: 0n };
 
 /** Something out of the ordinary that happened to one commit between two scans. */
 export interface Move extends TopicPartition, Counts {
-  kind: IncidentKind;
-  before: Sight;
+  kind: OffsetEventKind;
+  before: LastSeenCommit;
 }
 
 /** The moves of one kind that came close together. It stays on record when the group looks healthy again. */
-export const incidentSchema = countsSchema.extend({
-  kind: z.enum(INCIDENT_KINDS),
+export const offsetEventSchema = countsSchema.extend({
+  kind: z.enum(OFFSET_EVENT_KINDS),
   since: z.number(),
   lastAt: z.number(),
   /** When history last had the commits as they were, if it did. */
@@ -46,14 +52,14 @@ export const incidentSchema = countsSchema.extend({
       end: offsetSchema,
     }),
   ),
-  /** How many incidents of this kind this one has replaced. */
+  /** How many events of this kind this one has replaced. */
   earlier: z.int(),
 });
-export type Incident = z.output<typeof incidentSchema>;
+export type OffsetEvent = z.output<typeof offsetEventSchema>;
 
-function extended(incident: Incident, moves: readonly Move[], now: number): Incident {
-  const scope = new Map(incident.scope.map(({ topic, partitions }) => [topic, new Set(partitions)]));
-  const result = { ...incident, lastAt: now, examples: [...incident.examples] };
+function extended(event: OffsetEvent, moves: readonly Move[], now: number): OffsetEvent {
+  const scope = new Map(event.scope.map(({ topic, partitions }) => [topic, new Set(partitions)]));
+  const result = { ...event, lastAt: now, examples: [...event.examples] };
   for (const { topic, partition, before, deleted, passed, doubtful } of moves) {
     const partitions = scope.get(topic) ?? new Set();
     if (!partitions.has(partition) && result.examples.length < MOST_EXAMPLES) {
@@ -72,15 +78,15 @@ function extended(incident: Incident, moves: readonly Move[], now: number): Inci
   return result;
 }
 
-/** A group's partitions seldom all move in the same scan, so a move soon after another joins its incident. */
+/** A group's partitions seldom all move in the same scan, so a move soon after another joins its event. */
 export function withMoves(
-  incidents: readonly Incident[],
+  events: readonly OffsetEvent[],
   moves: readonly Move[],
   { now, restoreAt }: { now: number; restoreAt: number | null },
   { trendWindow }: Thresholds,
-): Incident[] {
-  return INCIDENT_KINDS.flatMap((kind) => {
-    const last = incidents.find((incident) => incident.kind === kind);
+): OffsetEvent[] {
+  return OFFSET_EVENT_KINDS.flatMap((kind) => {
+    const last = events.find((event) => event.kind === kind);
     const ofKind = moves.filter((move) => move.kind === kind);
     if (ofKind.length === 0) return last ?? [];
     if (last && now - last.lastAt <= trendWindow) return extended(last, ofKind, now);

@@ -1,0 +1,145 @@
+import { groupBy } from '@/lib/collections';
+import { profileOf, type Knowledge } from '@/lib/model/knowledge';
+import { keepsCommits } from '@/lib/model/rows';
+import type { GroupState, Snapshot } from '@/lib/model/snapshot';
+import { atOnce, type Steps } from '@/lib/pace';
+import { compare } from '@/lib/text/words';
+import { findingsOfScan, summarise, type Assessment, type GroupTotals } from './assessment';
+import type { CommitTimes } from './clocks/expiry';
+import { timedFactsOf } from './clocks/group-clocks';
+import { newGroupState, type GroupMonitorState } from './clocks/group-state';
+import { seenLogsOf } from './clocks/last-seen';
+import { observe, type ObserveContext, type OwnWrite } from './clocks/observe';
+import { NO_LOGS, type ProbedLogs } from './clocks/probed-log';
+import type { Thresholds } from './clocks/thresholds';
+import { worstFirst, type Finding } from './findings/finding';
+import { factsOf } from './findings/group-facts';
+import { findingsOnRecord } from './findings/over-time/on-record';
+import { findingsOverTime, openKinds } from './findings/over-time/rules';
+
+/** Throwaway groups come and go by the thousand, so only the last to go are remembered. */
+const MOST_GONE_GROUPS = 10_000;
+
+/** What the brokers said after the scan, for the clocks. */
+export interface Probes {
+  thresholds: Thresholds;
+  logs: ProbedLogs;
+  commitTimes: ReadonlyMap<string, CommitTimes>;
+}
+
+/** What it takes to tell how commits have moved since the state's scan. */
+export interface Past {
+  /** This scan's logs with the probes of the scan before. */
+  logs: ProbedLogs;
+  ownWrites: readonly OwnWrite[];
+  /** The time of history's last sample of each group's commits. */
+  sampledAt: ReadonlyMap<string, number>;
+}
+
+/** All that was read for one evaluation. */
+export interface Inputs {
+  scan: Snapshot;
+  knowledge: Knowledge;
+  /** Null where there is no cluster to ask, and so no clocks. */
+  probes: Probes | null;
+  /** Null when the state has taken this scan in already, and it is only judged again. */
+  past: Past | null;
+}
+
+/** What one evaluation hands to the next. */
+export interface MonitorState {
+  groups: ReadonlyMap<string, GroupMonitorState>;
+  logs: ProbedLogs;
+  /** The last scan, if it would have shown any group that existed then. */
+  completeScanAt: number | null;
+}
+
+export const NO_STATE: MonitorState = { groups: new Map(), logs: NO_LOGS, completeScanAt: null };
+
+export interface Evaluation {
+  assessment: Assessment;
+  state: MonitorState;
+  /** The findings over time that this scan raised or added to. */
+  events: Finding[];
+}
+
+/** Whether a scan shows how the group's commits have moved. */
+export function isObservable(group: GroupState): boolean {
+  return keepsCommits(group) && !group.problem;
+}
+
+/** Judges one scan. It reads nothing but its arguments, and changes none of them. */
+export function* evaluate(
+  { scan, knowledge, probes, past }: Inputs,
+  before: MonitorState,
+): Steps<Evaluation> {
+  const now = scan.scannedAt;
+  const context = probes && { snapshot: scan, logs: probes.logs, thresholds: probes.thresholds };
+  const observing: ObserveContext | null = probes &&
+    past && {
+      snapshot: scan,
+      logs: past.logs,
+      thresholds: probes.thresholds,
+      seenLogs: seenLogsOf(scan),
+      previousScanAt: before.completeScanAt,
+      ownWrites: groupBy(past.ownWrites, ({ group }) => group),
+      sampledAt: past.sampledAt,
+    };
+  const groups = new Map<string, GroupTotals>();
+  const states = new Map<string, GroupMonitorState>();
+  const findings: Finding[] = [];
+  const events: Finding[] = [];
+
+  const remember = (id: string, state: GroupMonitorState): void => {
+    states.set(id, state);
+    const profile = profileOf(knowledge.profiles, id);
+    for (const finding of findingsOnRecord({ id, exists: scan.groups.has(id), profile, state })) {
+      findings.push(finding);
+      if (state.events.some(({ kind, lastAt }) => kind === finding.kind && lastAt === now))
+        events.push(finding);
+    }
+  };
+
+  const judge = (group: GroupState): void => {
+    const { id } = group;
+    const facts = factsOf(group, scan, knowledge);
+    const commitTimes = probes?.commitTimes.get(id);
+    const earlier = before.groups.get(id);
+    const state =
+      observing && isObservable(group)
+        ? observe(id, earlier ?? newGroupState(now), facts, commitTimes, observing)
+        : earlier;
+    const timed = context && state && timedFactsOf(facts, state, commitTimes, context);
+    groups.set(id, summarise(facts, timed?.clocks));
+    findings.push(...findingsOfScan(timed ?? facts));
+    if (!timed) return;
+    const ongoing = findingsOverTime(timed);
+    findings.push(...ongoing);
+    events.push(...ongoing.filter(({ kind }) => !timed.state.open.includes(kind)));
+    remember(id, group.problem ? timed.state : { ...timed.state, open: openKinds(ongoing) });
+  };
+
+  for (const group of [...scan.groups.values()].sort((a, b) => compare(a.id, b.id))) yield judge(group);
+
+  const gone = [...before.groups].filter(([id]) => !scan.groups.has(id));
+  gone.sort(([, a], [, b]) => (b.seenAt ?? 0) - (a.seenAt ?? 0));
+  // While a broker is not listing its groups, one that the scan lacks may well exist.
+  const complete = scan.problems.length === 0;
+  for (const [id, earlier] of complete ? gone.slice(0, MOST_GONE_GROUPS) : gone) {
+    const state = observing && complete ? observe(id, earlier, null, undefined, observing) : earlier;
+    if (!complete || state.topics.size + state.events.length > 0) remember(id, state);
+    yield;
+  }
+
+  const logs = probes?.logs ?? NO_LOGS;
+  return {
+    assessment: { snapshot: scan, knowledge, logs, groups, findings: findings.sort(worstFirst) },
+    state: { groups: states, logs, completeScanAt: complete ? now : null },
+    events,
+  };
+}
+
+/** One scan by itself, such as a recording: with no probes and no past, it has no clocks. */
+export function assess(scan: Snapshot, knowledge: Knowledge): Assessment {
+  return atOnce(evaluate({ scan, knowledge, probes: null, past: null }, NO_STATE)).assessment;
+}

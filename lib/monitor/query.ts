@@ -1,0 +1,91 @@
+import { Mutex } from 'async-mutex';
+import { profileOf } from '@/lib/model/knowledge';
+import type { Profile } from '@/lib/model/profile';
+import type { Assessment } from './assessment';
+import type { Collector } from './collector';
+import type { Health } from './health';
+import type { NamedGroups } from './monitor';
+import type { ClusterReader } from './reader';
+import type { StoredSilence } from './silences/table';
+import { problemsWithin, viewOf, type ClusterView, type GroupScope } from './view';
+
+/** What the queries of one cluster share, whatever their scope. */
+interface Shared {
+  /** By the scope's key. */
+  views: WeakMap<
+    Assessment,
+    { silences: readonly StoredSilence[]; byScope: Map<string | undefined, ClusterView> }
+  >;
+  wholeReads: Mutex;
+  nextWholeRead?: Promise<Assessment>;
+}
+
+/** The one way to read a cluster. It applies the silences and the reader's scope, so that no caller can forget them. */
+export class ClusterQuery {
+  constructor(
+    private readonly collector: Pick<Collector, 'latest' | 'silences' | 'health' | 'current'>,
+    private readonly reader: ClusterReader,
+    /** Null for all groups. */
+    readonly scope: GroupScope | null = null,
+    private readonly shared: Shared = { views: new WeakMap(), wholeReads: new Mutex() },
+  ) {}
+
+  /** The same cluster for another reader, whose scope takes the place of this one's. Null is for all groups. */
+  within(scope: GroupScope | null): ClusterQuery {
+    return new ClusterQuery(this.collector, this.reader, scope, this.shared);
+  }
+
+  /** The collector's last good scan, however old; null before the first, and in a command. */
+  get latest(): ClusterView | null {
+    const { latest } = this.collector;
+    return latest && this.#viewOf(latest);
+  }
+
+  get health(): Health {
+    const { health } = this.collector;
+    return this.scope ? { ...health, problems: problemsWithin(health.problems, this.scope) } : health;
+  }
+
+  /** The collector's last good scan. Waits for the first, and fails with the cause if there has been none. */
+  async current(): Promise<ClusterView> {
+    return this.#viewOf(await this.collector.current());
+  }
+
+  /** Asks the cluster now, about the groups named or else about all. */
+  async afresh(named?: NamedGroups): Promise<ClusterView> {
+    const assessment = await (named ? this.#read(named) : this.#readWhole());
+    // Reading goes on whatever the database does, and without its silence a finding only shows the more.
+    const silences = await this.reader
+      .silences(assessment.snapshot.clusterId)
+      .catch(() => this.collector.silences);
+    return viewOf(assessment, silences, this.scope);
+  }
+
+  /** As it is stored now. `clusterId` is Kafka's, from any scan. */
+  async profileOf(group: string, clusterId: string | null): Promise<Profile> {
+    return profileOf(await this.reader.profiles(clusterId), group);
+  }
+
+  #read(named?: NamedGroups): Promise<Assessment> {
+    return this.reader.read(named, this.collector.latest?.knowledge.openTransactions);
+  }
+
+  /** One full scan at a time. Callers who come meanwhile share the next, so each gets one that began after it asked. */
+  #readWhole(): Promise<Assessment> {
+    const { shared } = this;
+    return (shared.nextWholeRead ??= shared.wholeReads.runExclusive(() => {
+      shared.nextWholeRead = undefined;
+      return this.#read();
+    }));
+  }
+
+  /** Worked out once for each assessment, list of silences and scope, however many viewers ask. */
+  #viewOf(assessment: Assessment): ClusterView {
+    const [{ silences }, { views }] = [this.collector, this.shared];
+    let kept = views.get(assessment);
+    if (kept?.silences !== silences) views.set(assessment, (kept = { silences, byScope: new Map() }));
+    const view = kept.byScope.get(this.scope?.key) ?? viewOf(assessment, silences, this.scope);
+    kept.byScope.set(this.scope?.key, view);
+    return view;
+  }
+}

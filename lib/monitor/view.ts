@@ -1,0 +1,68 @@
+import { append, groupBy } from '@/lib/collections';
+import type { Problem } from '@/lib/model/snapshot';
+import type { Assessment, GroupSummary } from './assessment';
+import type { Finding } from './findings/finding';
+import { withSilences } from './silences/apply';
+import type { StoredSilence } from './silences/table';
+
+/** Some of a cluster's groups. */
+export interface GroupScope {
+  /** Equal for equal scopes. */
+  key: string;
+  has(group: string): boolean;
+}
+
+/** An assessment as one reader sees it: with its silences, and as if the cluster had only the groups in their scope. */
+export interface ClusterView extends Assessment {
+  groups: ReadonlyMap<string, GroupSummary>;
+  /** From a topic to the ids of the groups that read it or have commits on it. */
+  readers: ReadonlyMap<string, readonly string[]>;
+}
+
+export function problemsWithin(problems: readonly Problem[], scope: GroupScope): Problem[] {
+  return problems.filter(({ group }) => group === undefined || scope.has(group));
+}
+
+/** A look-alike's finding names the other group, which its action leads to or copies from. */
+function namesOnly(scope: GroupScope, { kind, group, action }: Finding): boolean {
+  const other = kind === 'near-miss' ? (action?.params.value ?? action?.params.id) : group;
+  return scope.has(group) && typeof other === 'string' && scope.has(other);
+}
+
+function within({ snapshot, knowledge, logs, groups, findings }: Assessment, scope: GroupScope): Assessment {
+  const inScope = <Value>(all: ReadonlyMap<string, Value>): Map<string, Value> =>
+    new Map([...all].filter(([id]) => scope.has(id)));
+  return {
+    snapshot: {
+      ...snapshot,
+      groups: inScope(snapshot.groups),
+      problems: problemsWithin(snapshot.problems, scope),
+    },
+    knowledge: {
+      ...knowledge,
+      profiles: { ...knowledge.profiles, byId: inScope(knowledge.profiles.byId) },
+      firstSeen: inScope(knowledge.firstSeen),
+    },
+    logs,
+    groups: inScope(groups),
+    findings: findings.filter((finding) => namesOnly(scope, finding)),
+  };
+}
+
+export function viewOf(
+  whole: Assessment,
+  silences: readonly StoredSilence[] = [],
+  scope: GroupScope | null = null,
+): ClusterView {
+  const assessment = scope ? within(whole, scope) : whole;
+  const findings = withSilences(assessment.findings, silences);
+  const findingsOf = groupBy(findings, ({ group }) => group);
+  const groups = new Map<string, GroupSummary>();
+  const readers = new Map<string, string[]>();
+  for (const [id, totals] of assessment.groups) {
+    // After a spread, V8 would make a shape for each result, which slows all that reads them.
+    groups.set(id, Object.assign({}, totals, { findings: findingsOf.get(id) ?? [] }));
+    for (const topic of totals.topics) append(readers, topic, id);
+  }
+  return { ...assessment, groups, findings, readers };
+}
