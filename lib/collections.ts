@@ -10,3 +10,8 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   for (const item of items) append(groups, keyOf(item), item);
   return groups;
 }
+
+/** The usual size keeps a statement well under every database's limit on parameters. */
+export function* batches<Row>(rows: readonly Row[], size = 200): Generator<Row[]> {
+  for (let first = 0; first < rows.length; first += size) yield rows.slice(first, first + size);
+}

@@ -1,5 +1,5 @@
 import { CircleCheck, Info, OctagonX, TriangleAlert, type LucideIcon } from 'lucide-react';
-import type { Severity } from '@/lib/monitor/findings/finding';
+import type { Severity } from '@/lib/model/finding-kinds';
 
 export type Tone = 'neutral' | 'accent' | 'good' | 'warning' | 'danger';
 

@@ -1,4 +1,4 @@
-import type { Severity } from '@/lib/monitor/findings/finding';
+import type { Severity } from '@/lib/model/finding-kinds';
 
 /** A finding, or a cluster that cannot be seen, for as long as it lasts. Its words are those at its opening. */
 export interface Alert {

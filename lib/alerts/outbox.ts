@@ -1,7 +1,7 @@
 import type { Alert, TrackedAlert } from './alert';
 import { deliveryId, type AlertStore, type Delivery } from './table';
 import { StoreFailure } from '@/lib/store/failure';
-import { batches } from '@/lib/monitor/history/tables/history';
+import { batches } from '@/lib/collections';
 import type { SenderLock } from './sender-lock';
 
 /** Changes that the database has not taken. Their notifications are sent all the same, from memory. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { groupSummarySchema } from '@/lib/monitor/assessment';
-import { findingSchema, SEVERITIES } from '@/lib/monitor/findings/finding';
+import { findingSchema } from '@/lib/monitor/findings/finding';
+import { SEVERITIES } from '@/lib/model/finding-kinds';
 import { GROUP_FILTERS, GROUP_SORTS } from '@/lib/monitor/views/group-list';
 import { groupViewSchema } from '@/lib/monitor/views/group-view';
 import { instantSchema } from '@/lib/model/values';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Failure } from '@/lib/errors';
-import { SEVERITIES } from '@/lib/monitor/findings/finding';
+import { SEVERITIES } from '@/lib/model/finding-kinds';
 import { durationSchema } from '@/lib/model/values';
 import { revealSecret, secretSchema, type Locate } from './secret';
 

@@ -7,7 +7,7 @@ import { savedProfiles } from '@/lib/profiles/last-seen';
 import { clusterKey } from '@/lib/store/cluster-key';
 import type { Store } from '@/lib/store/store';
 import type { GroupMonitorState } from './clocks/group-state';
-import { StateSaver } from './clocks/memory';
+import { StateSaver } from './clocks/state-saver';
 import type { OwnWrite } from './clocks/observe';
 import { GroupStateStore } from './clocks/table';
 import type { Finding } from './findings/finding';

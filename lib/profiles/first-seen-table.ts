@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { clientGuessSchema } from '@/lib/model/client-guess';
 import type { GroupFirstSeen } from '@/lib/model/knowledge';
 import { isoTime } from '@/lib/text/time';
-import { batches } from '@/lib/monitor/history/tables/history';
+import { batches } from '@/lib/collections';
 import { decodeRows, noRowsIfDamaged } from '@/lib/store/rows';
 import type { Store } from '@/lib/store/store';
 

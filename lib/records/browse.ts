@@ -28,8 +28,8 @@ export function requireRecords(cluster: Cluster): LiveCluster {
   throw new Failure('forbidden', 'records-off', why);
 }
 
-export async function profileOfGroup({ collector }: Cluster, group: string): Promise<Profile> {
-  return profileOf((await collector.current()).knowledge.profiles, group);
+export async function profileOfGroup({ query }: Cluster, group: string): Promise<Profile> {
+  return profileOf((await query.current()).knowledge.profiles, group);
 }
 
 export async function browse(

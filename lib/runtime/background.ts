@@ -21,7 +21,9 @@ export function startBackgroundWork(runtime: Runtime, baseUrl: string): Stop {
         dueKey() {
           const { latest } = cluster.query;
           // Any replica could do it under the group's lock; one is enough to ask the brokers.
-          return latest && cluster.collector.leads ? clusterKey(latest.snapshot.clusterId, cluster.name) : null;
+          return latest && cluster.collector.leads
+            ? clusterKey(latest.snapshot.clusterId, cluster.name)
+            : null;
         },
       })),
       log,

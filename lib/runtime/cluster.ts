@@ -77,7 +77,17 @@ export function liveCluster(
       )
     : new Collector(scannerOn(store), reader, { ...surroundings, log });
   const query = new ClusterQuery(collector, reader);
-  return { source: 'live', can: WHEN_CONNECTED, name, config, client, projectionStores, query, collector, fileProfiles };
+  return {
+    source: 'live',
+    can: WHEN_CONNECTED,
+    name,
+    config,
+    client,
+    projectionStores,
+    query,
+    collector,
+    fileProfiles,
+  };
 }
 
 export function recordedCluster(recording: Recording, surroundings: Surroundings): RecordedCluster {
@@ -88,7 +98,14 @@ export function recordedCluster(recording: Recording, surroundings: Surroundings
     surroundings,
   );
   const query = new ClusterQuery(collector, reader);
-  return { source: 'file', can: WHEN_RECORDED, name: 'default', query, collector, fileProfiles: new FileProfiles([]) };
+  return {
+    source: 'file',
+    can: WHEN_RECORDED,
+    name: 'default',
+    query,
+    collector,
+    fileProfiles: new FileProfiles([]),
+  };
 }
 
 export function requireLive(cluster: Cluster): LiveCluster {

@@ -15,8 +15,7 @@ export function actorOf({ user, identities }: Session): Actor {
 
 /** The name whose roles decide about a plan. Those on another Kafka say nothing of it. */
 export function homeOf(plan: Pick<PlanView, 'cluster' | 'clusterId'>, through: Cluster): string {
-  const sameKafka =
-    plan.clusterId !== null && plan.clusterId === through.query.latest?.snapshot.clusterId;
+  const sameKafka = plan.clusterId !== null && plan.clusterId === through.query.latest?.snapshot.clusterId;
   return sameKafka ? through.name : plan.cluster;
 }
 

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { PartitionRow } from '@/lib/model/position';
 import type { Profile } from '@/lib/model/profile';
 import type { GroupState, ReportedGroup, SourceDetails } from '@/lib/model/snapshot';
+import type { FindingKind, Severity } from '@/lib/model/finding-kinds';
 
 /**
  * All that is particular to the consumers of one source, once they are read. It is pure and safe in a browser,
@@ -53,8 +54,8 @@ export interface RuleInput {
 
 /** The monitor adds the evidence and the link to the consumer's page. */
 export interface SourceFinding {
-  kind: string;
-  severity: 'critical' | 'warning' | 'info';
+  kind: FindingKind;
+  severity: Severity;
   label: string;
   message: string;
   detail: string;

@@ -48,7 +48,7 @@ async function cpuMs(work: () => Promise<unknown>): Promise<number> {
 
 const costs: number[] = [];
 const holds: number[] = [];
-let assessment!: Assessment;
+let assessment!: ReturnType<typeof aView>;
 for (const [n, seconds] of times.entries()) {
   const { topics, groups } = cluster.at(seconds);
   assessment = aView(aSnapshot(topics, groups, { scannedAt: at(seconds) }), NO_KNOWLEDGE);

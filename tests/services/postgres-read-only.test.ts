@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { StoreMonitor } from '@/lib/store/monitor';
 import { postgresStore } from '@/lib/store/postgres';
 import { DutyLock } from '@/lib/store/postgres-lock';
-import { Board } from '@/lib/monitor/replicas/table';
+import { ReplicaTable } from '@/lib/monitor/replicas/table';
 import { openStore } from '@/lib/store/store';
 import { startPostgres } from '@/tests/support/projection-databases';
 
@@ -19,7 +19,7 @@ test('a session that began read-only is replaced once the database takes writes 
 
   await setReadOnly(true);
   const store = await postgresStore(databaseUrl, monitor);
-  const board = new Board(store, 'scan');
+  const board = new ReplicaTable(store, 'scan');
   await expect(board.publish('first')).rejects.toMatchObject({ trouble: 'unwritable' });
   expect(await lock.newSessionCanWrite()).toBe(false);
 

@@ -5,7 +5,7 @@ import { ALL_MIGRATIONS, appliedMigrations, applyMigrations, tableNames } from '
 import { StoreMonitor } from '@/lib/store/monitor';
 import { postgresStore } from '@/lib/store/postgres';
 import { DutyLock } from '@/lib/store/postgres-lock';
-import { Board } from '@/lib/monitor/replicas/table';
+import { ReplicaTable } from '@/lib/monitor/replicas/table';
 import { sqliteStore } from '@/lib/store/sqlite';
 import { openStore, sqliteFileIn, type Store } from '@/lib/store/store';
 import { runCli, scratchDir } from '@/tests/support/offsetscope';
@@ -43,9 +43,9 @@ test('two schemas of one database are two stores, and a command that reads creat
   await database.query('create schema second');
   await openStore('', 'if-present', { databaseUrl: database.url });
   expect(await contentsOf(database)).toEqual({});
-  await new Board(await open(database), 'scan').publish('first');
+  await new ReplicaTable(await open(database), 'scan').publish('first');
   const second = await open({ url: `${database.url}?options=-c%20search_path%3Dsecond` });
-  expect(await new Board(second, 'scan').notice()).toBeUndefined();
+  expect(await new ReplicaTable(second, 'scan').notice()).toBeUndefined();
 });
 
 test('a database that cannot hold every group id is refused', async () => {
@@ -72,12 +72,12 @@ test('a lock has one holder, and nothing is written through one that was lost', 
   const [old, heir] = [new DutyLock('scan', settings), new DutyLock('scan', settings)];
   expect([await old.take(), await heir.take()]).toEqual([true, false]);
   const interrupted = old.store.transaction().execute(async (inside) => {
-    await new Board(inside, 'scan').publish('old');
+    await new ReplicaTable(inside, 'scan').publish('old');
     await database.query(`select pg_terminate_backend(${old.session}, 30000)`);
   });
   await expect(interrupted).rejects.toThrow('The database is down');
   expect(await heir.take()).toBe(true);
-  await expect(new Board(old.store, 'scan').publish('old')).rejects.toThrow('lost its lock');
+  await expect(new ReplicaTable(old.store, 'scan').publish('old')).rejects.toThrow('lost its lock');
   expect(await database.query('select * from replica_scans')).toEqual([]);
   await heir.end();
 });

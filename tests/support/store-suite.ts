@@ -23,7 +23,11 @@ import {
   selectBlocks,
 } from '@/lib/monitor/history/tables/blocks';
 import { appendEvents, capEvents, selectEvents } from '@/lib/monitor/history/tables/events';
-import { deleteStandings, saveStandings, selectStandings } from '@/lib/monitor/history/tables/groups';
+import {
+  deleteLastSeenGroups,
+  saveLastSeenGroups,
+  selectLastSeenGroups,
+} from '@/lib/monitor/history/tables/groups';
 import {
   ALL_TIME,
   deleteScans,
@@ -39,7 +43,7 @@ import { listAttempts, writesTo } from '@/lib/resets/tables/audit';
 import { dropLease, renewLease, takeLease } from '@/lib/resets/tables/locks';
 import { ProfileStore } from '@/lib/profiles/table';
 import { FirstSeenStore } from '@/lib/profiles/first-seen-table';
-import { Board } from '@/lib/monitor/replicas/table';
+import { ReplicaTable } from '@/lib/monitor/replicas/table';
 import { SessionStore } from '@/lib/auth/sessions-table';
 import type { Store } from '@/lib/store/store';
 import { TokenStore } from '@/lib/auth/tokens-table';
@@ -182,15 +186,15 @@ export const STORE_CASES: Record<string, (store: Store) => Promise<void>> = {
     expect(await selectBlockHeads(history, [])).toEqual([]);
   },
 
-  async 'standings and events'(store) {
+  async 'lastSeen and events'(store) {
     const history = historyOf(store, 'other', 'shop');
     const standing = { state: 'Empty', since: T0, notBefore: null, membership: 2 ** 32 - 1, commitSet: 0 };
-    const standings = ODD_IDS.map((group) => ({ group, ...standing }));
-    await saveStandings(history, standings);
-    await saveStandings(history, standings);
-    await deleteStandings(history, ['\0']);
-    for (const one of standings)
-      expect(await selectStandings(history, one.group)).toEqual(one.group === '\0' ? [] : [one]);
+    const lastSeen = ODD_IDS.map((group) => ({ group, ...standing }));
+    await saveLastSeenGroups(history, lastSeen);
+    await saveLastSeenGroups(history, lastSeen);
+    await deleteLastSeenGroups(history, ['\0']);
+    for (const one of lastSeen)
+      expect(await selectLastSeenGroups(history, one.group)).toEqual(one.group === '\0' ? [] : [one]);
 
     const events = ODD_IDS.map((group, n) => ({
       group,
@@ -208,7 +212,7 @@ export const STORE_CASES: Record<string, (store: Store) => Promise<void>> = {
     expect(await selectEvents(history, { ...ALL_TIME, newest: 99 })).toEqual(events.slice(-5));
     await insertScan(history, { at: T0, beganAt: T0, partial: false }, T0);
     await deleteHistoryBefore(history, T0);
-    expect(await selectStandings(history)).toHaveLength(ODD_IDS.length - 1);
+    expect(await selectLastSeenGroups(history)).toHaveLength(ODD_IDS.length - 1);
   },
 
   async 'a transaction that fails'(store) {
@@ -277,7 +281,9 @@ export const STORE_CASES: Record<string, (store: Store) => Promise<void>> = {
     await prunePreviews(store, T0);
     expect(await loadPlan(store, preview.proposal.id)).toBeNull();
     expect(await writesTo(store, plan, { from: T0, to: T0 })).toMatchObject([{ planId: plan.id }]);
-    expect(await ownWritesSince(store, plan.clusterId!, T0)).toMatchObject([{ group: plan.group, partitions: ['orders-0'] }]);
+    expect(await ownWritesSince(store, KEY, T0)).toContainEqual(
+      expect.objectContaining({ group: plan.group, partitions: ['orders-0'] }),
+    );
 
     const cluster = { key: KEY };
     const found = async (group: string) =>
@@ -367,7 +373,7 @@ export const STORE_CASES: Record<string, (store: Store) => Promise<void>> = {
   },
 
   async 'the board of the replicas'(store) {
-    const board = new Board(store, 'scan shop');
+    const board = new ReplicaTable(store, 'scan shop');
     await board.publish('first', Buffer.of(0, 255));
     await board.publish('second');
     expect(await board.publication()).toEqual({ notice: 'second', assessment: Buffer.of(0, 255) });

@@ -5,7 +5,7 @@ import type { SeenLog } from './last-seen';
 import { decodeLastSeen, encodeLastSeen } from './last-seen-bytes';
 import { groupStateSchema, type GroupMonitorState } from './group-state';
 import { toJson } from '@/lib/text/escapes';
-import { batches } from '../history/tables/history';
+import { batches } from '@/lib/collections';
 import { decodeRows, noRowsIfDamaged } from '@/lib/store/rows';
 import type { Store } from '@/lib/store/store';
 
@@ -86,7 +86,9 @@ export class GroupStateStore {
         .where('group_key', 'in', batch)
         .execute()
         .catch(noRowsIfDamaged);
-      for (const entry of decodeRows(this.#db, 'group_tracks', found, ({ track }) => decode(track, knownLogs)))
+      for (const entry of decodeRows(this.#db, 'group_tracks', found, ({ track }) =>
+        decode(track, knownLogs),
+      ))
         states.set(...entry);
     }
     return states;

@@ -3,9 +3,7 @@ import { compare } from '@/lib/text/words';
 import type { PartitionRow } from '@/lib/model/position';
 import { instantSchema, offsetSchema, topicPartitionSchema } from '@/lib/model/values';
 import { silenceSchema } from '../silences/silence';
-
-export const SEVERITIES = ['critical', 'warning', 'info'] as const;
-export type Severity = (typeof SEVERITIES)[number];
+import { FINDING_KINDS, SEVERITIES, type Severity } from '@/lib/model/finding-kinds';
 
 export function isWorse(severity: Severity, than: Severity): boolean {
   return SEVERITIES.indexOf(severity) < SEVERITIES.indexOf(than);
@@ -36,7 +34,7 @@ export type FindingAction = z.output<typeof actionSchema>;
 
 /** One thing that an operator should know about a group. A group has at most one of each kind. */
 export const findingSchema = z.object({
-  kind: z.string(),
+  kind: z.enum(FINDING_KINDS),
   severity: z.enum(SEVERITIES),
   group: z.string(),
   label: z.string().describe('Two or three words, for a badge'),
@@ -72,7 +70,7 @@ export function evidenceOf(rows: readonly PartitionRow[], records: bigint | null
 
 export { namePartitions, topicsOf } from '@/lib/model/position';
 
-/** What is lost comes first, then what is lost soonest; but nothing outranks a graver finding. Held ones go last. */
+/** What is lost comes first, then what is lost soonest; but nothing outranks a graver finding. Silenced ones go last. */
 export function worstFirst(a: Finding, b: Finding): number {
   return (
     Number(!!a.hold) - Number(!!b.hold) ||
@@ -93,7 +91,7 @@ export function wantsAttention({ severity, hold }: Finding): boolean {
   return severity !== 'info' && !hold;
 }
 
-/** Of those that are not held. */
+/** Of those that are not acknowledged or silenced. */
 export function countBySeverity(findings: readonly Finding[]): Record<Severity, number> {
   const counts = { critical: 0, warning: 0, info: 0 };
   for (const { severity, hold } of findings) if (!hold) counts[severity] += 1;

@@ -8,7 +8,7 @@ import {
 } from '@/lib/model/snapshot';
 import { pace } from '@/lib/pace';
 import type { GroupEvent } from './tables/events';
-import type { Standing } from './tables/groups';
+import type { LastSeenGroup } from './tables/groups';
 import type { History } from './tables/history';
 import { counted, listed } from '@/lib/text/words';
 import { lastReadCommits, type SeenCommits } from './commits';
@@ -19,14 +19,14 @@ export const COMMITS_GONE = 'commits-gone';
 
 export interface Changes {
   events: GroupEvent[];
-  changed: Standing[];
+  changed: LastSeenGroup[];
   gone: string[];
 }
 
 /** How a scan differs from what was last seen of each group, before a restart too. */
 export async function findChanges(
   history: History,
-  standings: ReadonlyMap<string, Standing>,
+  lastSeen: ReadonlyMap<string, LastSeenGroup>,
   snapshot: Snapshot,
   at: number,
 ): Promise<Changes> {
@@ -34,7 +34,7 @@ export async function findChanges(
   for (const group of snapshot.groups.values()) {
     await pace();
     if (group.problem) continue;
-    const before = standings.get(group.id);
+    const before = lastSeen.get(group.id);
     const now = { state: group.state, membership: membershipOf(group), commitSet: commitSetOf(group) };
     if (!before) {
       changes.changed.push({ group: group.id, ...now, since: at, notBefore: null });
@@ -52,7 +52,7 @@ export async function findChanges(
   }
 
   // While a broker is not listing its groups, one that the scan lacks may well exist.
-  for (const id of snapshot.problems.length > 0 ? [] : standings.keys()) {
+  for (const id of snapshot.problems.length > 0 ? [] : lastSeen.keys()) {
     if (snapshot.groups.has(id)) continue;
     changes.gone.push(id);
     changes.events.push(
@@ -90,7 +90,7 @@ function commitSetOf({ commits, unreadCommits }: GroupState): number {
 }
 
 function stateEvent(
-  before: Standing,
+  before: LastSeenGroup,
   membership: number,
   { state, members }: GroupState,
 ): Pick<GroupEvent, 'kind' | 'message' | 'detail'> | null {

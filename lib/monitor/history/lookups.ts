@@ -3,7 +3,7 @@ import { Failure } from '@/lib/errors';
 import { partitionName } from '@/lib/model/snapshot';
 import { offsetSchema, topicPartitionSchema } from '@/lib/model/values';
 import { selectEvents } from './tables/events';
-import { selectStandings } from './tables/groups';
+import { selectLastSeenGroups } from './tables/groups';
 import { ALL_TIME, selectScans, selectWatches, type Scan, type Span } from './tables/scans';
 import type { History } from './tables/history';
 import { decodeRows } from '@/lib/store/rows';
@@ -131,9 +131,9 @@ export interface EmptyPeriod {
 
 /** Null unless the group was Empty when last seen. */
 export async function emptySince(history: History, group: string): Promise<EmptyPeriod | null> {
-  const [standing] = await selectStandings(history, group);
-  if (standing?.state !== 'Empty') return null;
-  const { since, notBefore } = standing;
+  const [seen] = await selectLastSeenGroups(history, group);
+  if (seen?.state !== 'Empty') return null;
+  const { since, notBefore } = seen;
   return {
     since,
     notBefore,

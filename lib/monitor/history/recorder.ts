@@ -2,9 +2,15 @@ import type { Assessment } from '../assessment';
 import { pace } from '@/lib/pace';
 import { insertBlocks } from './tables/blocks';
 import { appendEvents, capEvents } from './tables/events';
-import { deleteStandings, saveStandings, selectStandings, type Standing } from './tables/groups';
+import {
+  deleteLastSeenGroups,
+  saveLastSeenGroups,
+  selectLastSeenGroups,
+  type LastSeenGroup,
+} from './tables/groups';
 import { insertScan, type Span } from './tables/scans';
-import { atomically, batches, deleteHistoryBefore, type History } from './tables/history';
+import { atomically, deleteHistoryBefore, type History } from './tables/history';
+import { batches } from '@/lib/collections';
 import { HOUR_MS } from '@/lib/text/time';
 import { findChanges, ROUTINE_EVENTS } from './changes';
 import { packShards, thinScans } from './packing';
@@ -20,7 +26,7 @@ const MOST_ROUTINE_EVENTS = 100_000;
 
 /** Writes one cluster's scans to the store. Calls must not overlap. */
 export class Recorder {
-  #standings: Map<string, Standing> | null = null;
+  #lastSeen: Map<string, LastSeenGroup> | null = null;
   #watch: Span | null = null;
   #scanMs = 0;
   #turn = 0;
@@ -44,19 +50,19 @@ export class Recorder {
     const watchedFrom = this.#watchedSince(scan.beganAt) ?? at;
     this.#watch = null;
 
-    this.#standings ??= new Map((await selectStandings(this.history)).map((row) => [row.group, row]));
-    const { events, changed, gone } = await findChanges(this.history, this.#standings, snapshot, at);
+    this.#lastSeen ??= new Map((await selectLastSeenGroups(this.history)).map((row) => [row.group, row]));
+    const { events, changed, gone } = await findChanges(this.history, this.#lastSeen, snapshot, at);
     const blocks = await sampleBlocks(assessment, at, this.gauge);
     await atomically(this.history, async (history) => {
       for (const batch of batches(blocks, 32)) await insertBlocks(history, batch).then(pace);
-      for (const batch of batches(changed)) await saveStandings(history, batch).then(pace);
+      for (const batch of batches(changed)) await saveLastSeenGroups(history, batch).then(pace);
       for (const batch of batches(events)) await appendEvents(history, batch).then(pace);
-      await deleteStandings(history, gone);
+      await deleteLastSeenGroups(history, gone);
       await insertScan(history, scan, watchedFrom);
     });
 
-    for (const standing of changed) this.#standings.set(standing.group, standing);
-    for (const group of gone) this.#standings.delete(group);
+    for (const seen of changed) this.#lastSeen.set(seen.group, seen);
+    for (const group of gone) this.#lastSeen.delete(group);
     this.#watch = { from: watchedFrom, to: at };
     this.#scanMs = at - scan.beganAt;
   }

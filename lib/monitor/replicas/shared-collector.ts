@@ -7,7 +7,7 @@ import type { ClusterReader } from '../reader';
 import { messageOf } from '@/lib/errors';
 import type { Assessment } from '../assessment';
 import { holderOf, type DutyLock, type Holder } from '@/lib/store/postgres-lock';
-import { Board, type ReplicaRequest } from './table';
+import { ReplicaTable, type ReplicaRequest } from './table';
 import type { Store } from '@/lib/store/store';
 import { isoTime } from '@/lib/text/time';
 import { handOver, readNotice, writeNotice, type Notice } from './notice';
@@ -50,8 +50,8 @@ export class SharedCollector extends Collector {
   #answering = false;
   readonly #looking = new Mutex();
   readonly #stopping = new AbortController();
-  readonly #board: Board;
-  readonly #leaderBoard: Board;
+  readonly #table: ReplicaTable;
+  readonly #leaderTable: ReplicaTable;
   readonly #standby: Standby;
 
   constructor(
@@ -59,8 +59,8 @@ export class SharedCollector extends Collector {
     surroundings: Surroundings,
   ) {
     super(sharing.scannerOn(sharing.lock.store), sharing.reader, surroundings);
-    this.#board = new Board(surroundings.store, sharing.lock.duty);
-    this.#leaderBoard = new Board(sharing.lock.store, sharing.lock.duty);
+    this.#table = new ReplicaTable(surroundings.store, sharing.lock.duty);
+    this.#leaderTable = new ReplicaTable(sharing.lock.store, sharing.lock.duty);
     this.#standby = new Standby(sharing.name, surroundings.store);
   }
 
@@ -145,7 +145,7 @@ export class SharedCollector extends Collector {
         scanMs,
         database,
       };
-      await this.#leaderBoard.publish(writeNotice(notice), bytes);
+      await this.#leaderTable.publish(writeNotice(notice), bytes);
       [this.#shared, this.#notice, this.#muteSince] = [shared, notice, null];
     } catch (failure) {
       if (this.#muteSince === null) this.log.error({ cause: messageOf(failure) }, 'cannot publish the scan');
@@ -184,7 +184,7 @@ export class SharedCollector extends Collector {
     const holder = await holderOf(this.surroundings.store, this.sharing.lock.duty);
     [this.#holder, this.#muteSince] = [holder, holder?.mute ? (this.#muteSince ?? Date.now()) : null];
     if (holder?.mute) return this.#scanAlone(`${holder.replica} cannot publish`);
-    const notice = readNotice(await this.#board.notice());
+    const notice = readNotice(await this.#table.notice());
     if (notice === 'other-version') this.#remembers = false;
     if (notice === 'other-version' && holder) return this.#scanAlone(`${holder.replica} is another version`);
     const loaded = notice && notice !== 'other-version' ? await this.#load(notice) : null;
@@ -203,7 +203,7 @@ export class SharedCollector extends Collector {
   /** Gives the assessment if it is a new one. */
   async #load(noticed: Notice): Promise<Assessment | null> {
     const isNew = noticed.edition !== null && noticed.edition !== this.#shared?.edition;
-    const row = isNew ? await this.#board.publication() : undefined;
+    const row = isNew ? await this.#table.publication() : undefined;
     const notice = row ? readNotice(row.notice) : noticed;
     if (!notice || notice === 'other-version') return null;
     const assessment = row?.assessment ? await unpackAssessment(row.assessment) : null;
@@ -248,8 +248,8 @@ export class SharedCollector extends Collector {
     if (!this.running) return;
     const giveUpAt = Date.now() + (this.scans ? 0 : ANSWER_PATIENCE_MS);
     try {
-      const id = await this.#board.ask(wish);
-      while (this.running && Date.now() < giveUpAt && (await this.#board.isWaiting(id)))
+      const id = await this.#table.ask(wish);
+      while (this.running && Date.now() < giveUpAt && (await this.#table.isWaiting(id)))
         await sleep(ANSWER_POLL_MS);
       await this.#lookInTurn();
     } catch (error) {
@@ -267,13 +267,13 @@ export class SharedCollector extends Collector {
         // A successor that cannot write either would only send again the alerts that we have in memory.
         if (await this.sharing.lock.newSessionCanWrite()) return await this.sharing.lock.end();
       }
-      const requests = await this.#board.requests();
+      const requests = await this.#table.requests();
       if (requests.length === 0) return;
       const asked = new Set(requests.map(({ wish }) => wish));
       await super.reloadSilences();
       if (asked.has('refresh')) await super.refresh();
       else if (asked.has('rejudge')) await super.rejudge();
-      await this.#leaderBoard.answered(requests.map(({ id }) => id));
+      await this.#leaderTable.answered(requests.map(({ id }) => id));
     } catch {
       // The requests stay, and health tells of the database.
     } finally {

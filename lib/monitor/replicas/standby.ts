@@ -3,7 +3,7 @@ import type { Assessment } from '../assessment';
 import type { GroupMonitorState } from '../clocks/group-state';
 import { findingKey } from '../findings/finding';
 import { clusterKey } from '@/lib/store/cluster-key';
-import { batches } from '../history/tables/history';
+import { batches } from '@/lib/collections';
 import { savedProfiles, savedFirstSeen } from '@/lib/profiles/last-seen';
 import { openStore, type Store } from '@/lib/store/store';
 import { GroupStateStore } from '../clocks/table';

@@ -11,7 +11,7 @@ type Tables = {
 };
 
 /** Where the replica that scans a cluster and the others leave word for each other. */
-export class Board {
+export class ReplicaTable {
   readonly #db: Kysely<Tables>;
 
   constructor(

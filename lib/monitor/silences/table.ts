@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Kysely } from 'kysely';
 import { z } from 'zod';
-import { SEVERITIES, type Severity } from '../findings/finding';
+import { SEVERITIES, type Severity } from '@/lib/model/finding-kinds';
 import { silenceSchema, type Silence } from './silence';
 import { isoTime } from '@/lib/text/time';
 import { decodeRows } from '@/lib/store/rows';

@@ -5,8 +5,8 @@ import {
   wantsAttention,
   worstFirst,
   type Finding,
-  type Severity,
 } from '@/lib/monitor/findings/finding';
+import type { Severity } from '@/lib/model/finding-kinds';
 import { isoTime } from '@/lib/text/time';
 import { pageOf } from '../paging';
 import { route } from '../route';

@@ -6,7 +6,7 @@ import { sql } from 'kysely';
 import { expect, test } from 'vitest';
 import { ALL_MIGRATIONS, applyMigrations } from '@/lib/store/migrate';
 import { StoreMonitor } from '@/lib/store/monitor';
-import { Board } from '@/lib/monitor/replicas/table';
+import { ReplicaTable } from '@/lib/monitor/replicas/table';
 import { sqliteStore } from '@/lib/store/sqlite';
 import { openStore, sqliteFileIn } from '@/lib/store/store';
 import { scratchDir } from '@/tests/support/offsetscope';
@@ -41,7 +41,7 @@ test('the released migrations give the schema that was released', async () => {
 
 test('while another process has the write lock, reads go on and a write waits', async () => {
   const dir = scratchDir();
-  const board = new Board(await openStore(dir, 'create'), 'scan');
+  const board = new ReplicaTable(await openStore(dir, 'create'), 'scan');
   await board.publish('before');
   const other = new Database(sqliteFileIn(dir)).exec('begin immediate');
   const written = board.publish('after');
@@ -54,11 +54,13 @@ test('while another process has the write lock, reads go on and a write waits', 
 test('a full database is reported, keeps what it had, and works again when there is room', async () => {
   const monitor = new StoreMonitor();
   const store = await openStore(scratchDir(), 'create', { monitor });
-  const board = new Board(store, 'scan');
+  const board = new ReplicaTable(store, 'scan');
   await board.publish('small');
   await sql`pragma max_page_count = 1`.execute(store);
   const large = () =>
-    store.transaction().execute((inside) => new Board(inside, 'scan').publish('large', Buffer.alloc(1e6)));
+    store
+      .transaction()
+      .execute((inside) => new ReplicaTable(inside, 'scan').publish('large', Buffer.alloc(1e6)));
   await expect(large()).rejects.toThrow('The database is full');
   expect([await board.notice(), monitor.trouble(60_000)?.status]).toEqual(['small', 'full']);
   await sql`pragma max_page_count = 100000`.execute(store);

@@ -5,7 +5,8 @@ import { committedTopics } from '@/lib/model/rows';
 import { retained } from '@/lib/model/position';
 import type { GroupState, Snapshot } from '@/lib/model/snapshot';
 import { sumKnown } from '@/lib/model/values';
-import { evidenceOf, topicsOf, type Finding, type Severity } from '../finding';
+import { evidenceOf, topicsOf, type Finding } from '../finding';
+import type { Severity } from '@/lib/model/finding-kinds';
 import type { GroupFacts } from '../group-facts';
 
 /** After this long, two groups that both commit are taken to be meant. */

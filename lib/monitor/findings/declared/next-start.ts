@@ -95,7 +95,7 @@ const SIDE_EFFECTS = 'If they were processed before, their side effects happen a
 
 export function largeReplay(facts: GroupFacts): Finding | null {
   const { id, members } = facts.group;
-  const common = { kind: 'large-replay', group: id, label: 'Large replay' };
+  const common = { kind: 'large-replay', group: id, label: 'Large replay' } as const;
   const { replayed } = uncommitted(facts);
   if (replayed.length > 0) {
     const reads = totalOnStart(facts, replayed, 'reads');

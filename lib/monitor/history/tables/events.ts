@@ -1,7 +1,8 @@
 import { decodeRows } from '@/lib/store/rows';
 import { toJson } from '@/lib/text/escapes';
 import { wholeSpan, type Span } from './scans';
-import { batches, type History } from './history';
+import type { History } from './history';
+import { batches } from '@/lib/collections';
 
 /** Something that happened to a group. Appending one twice keeps the first. */
 export interface GroupEvent {

@@ -1,7 +1,8 @@
-import { batches, type History } from './history';
+import type { History } from './history';
+import { batches } from '@/lib/collections';
 
 /** A group as it was last seen. It is written only when one of these changes. */
-export interface Standing {
+export interface LastSeenGroup {
   group: string;
   state: string;
   /** The first scan that showed this state. */
@@ -14,7 +15,7 @@ export interface Standing {
 }
 
 /** Of all groups, or of the one named. */
-export function selectStandings({ db, cluster }: History, group?: string): Promise<Standing[]> {
+export function selectLastSeenGroups({ db, cluster }: History, group?: string): Promise<LastSeenGroup[]> {
   const query = db
     .selectFrom('history_groups')
     .select(['group_id as group', 'state', 'since', 'not_before as notBefore'])
@@ -23,22 +24,28 @@ export function selectStandings({ db, cluster }: History, group?: string): Promi
   return (group === undefined ? query : query.where('group_id', '=', group)).execute();
 }
 
-export async function saveStandings(history: History, standings: readonly Standing[]): Promise<void> {
-  const rows = standings.map(({ group, notBefore, commitSet, ...rest }) => ({
+export async function saveLastSeenGroups(
+  history: History,
+  lastSeen: readonly LastSeenGroup[],
+): Promise<void> {
+  const rows = lastSeen.map(({ group, notBefore, commitSet, ...rest }) => ({
     cluster: history.cluster,
     group_id: group,
     not_before: notBefore,
     commit_set: commitSet,
     ...rest,
   }));
-  await deleteStandings(
+  await deleteLastSeenGroups(
     history,
-    standings.map(({ group }) => group),
+    lastSeen.map(({ group }) => group),
   );
   for (const batch of batches(rows)) await history.db.insertInto('history_groups').values(batch).execute();
 }
 
-export async function deleteStandings({ db, cluster }: History, groups: readonly string[]): Promise<void> {
+export async function deleteLastSeenGroups(
+  { db, cluster }: History,
+  groups: readonly string[],
+): Promise<void> {
   for (const ids of batches(groups)) {
     await db
       .deleteFrom('history_groups')

@@ -56,11 +56,6 @@ export function atomically<T>(
     );
 }
 
-/** Keeps a statement well under every database's limit on parameters. */
-export function* batches<Row>(rows: readonly Row[], size = 200): Generator<Row[]> {
-  for (let first = 0; first < rows.length; first += size) yield rows.slice(first, first + size);
-}
-
 /** Also covers clusters that are no longer watched, whose history nothing else would visit. */
 export async function deleteHistoryBefore({ db }: History, time: number): Promise<void> {
   await db.deleteFrom('history_scans').where('at', '<', time).execute();

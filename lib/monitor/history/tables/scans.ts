@@ -1,4 +1,5 @@
-import { batches, type History } from './history';
+import type { History } from './history';
+import { batches } from '@/lib/collections';
 
 export interface Span {
   from: number;

@@ -1,6 +1,6 @@
 import type { GroupMonitorState } from './group-state';
 import { pace } from '@/lib/pace';
-import { batches } from '../history/tables/history';
+import { batches } from '@/lib/collections';
 import type { GroupStateStore } from './table';
 import { BYTES_PER_PARTITION } from './last-seen-bytes';
 
