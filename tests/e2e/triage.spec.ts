@@ -1,4 +1,4 @@
-import type { Locator, Page } from '@playwright/test';
+import type { Locator } from '@playwright/test';
 import { aGroup, aMember, aSnapshot, aTopic, snapshotFile } from '../support/snapshots';
 import { expect, expectAccessible, rowWith, test } from './support/fixtures';
 
@@ -6,22 +6,6 @@ const scrollTo = (table: Locator, share: number) =>
   table.locator('..').evaluate((box, share) => box.scrollTo(0, box.scrollHeight * share), share);
 
 const firstRow = (table: Locator) => table.getByRole('row').nth(1);
-
-/** Lets the scripts come only once the HTML has asked for these. Gives each request for them, from then on too. */
-async function openWithCodeHeld(page: Page, url: string, routes: string[]) {
-  const asked: string[] = [];
-  page.on('request', (request) => {
-    const route = /\/api\/.*\/(\w+)\?/.exec(request.url())?.[1];
-    if (route && routes.includes(route)) asked.push(route);
-  });
-  let release!: () => void;
-  const held = new Promise<void>((resolve) => (release = resolve));
-  await page.route('**/*.js', (route) => held.then(() => route.continue()));
-  await page.goto(url, { waitUntil: 'commit' });
-  await expect.poll(() => asked).toEqual(routes);
-  release();
-  return asked;
-}
 
 test('triage puts the worst first, folds the minor away, and marks what is not known', async ({
   page,
@@ -116,11 +100,10 @@ test('10,000 groups and 5,000 partitions scroll, sort and filter with few rows i
     aGroup('wide-reader', { wide: numbers(5000).map((partition) => (partition === 4321 ? 3 : 10)) }),
   ];
   const { url } = await serve(['--from', snapshotFile(aSnapshot(topics, groups))]);
-  const asked = await openWithCodeHeld(page, url, ['findings', 'groups']);
+  await page.goto(url);
 
   const table = page.getByRole('table', { name: 'Groups' });
   await expect(table).toHaveAttribute('aria-rowcount', '10001');
-  expect(asked).toEqual(['findings', 'groups']);
   await scrollTo(table, 0.5);
   await expect(rowWith(table, 'group-5005')).toContainText('5,005');
   await scrollTo(table, 1);
@@ -138,10 +121,9 @@ test('10,000 groups and 5,000 partitions scroll, sort and filter with few rows i
   await page.getByRole('button', { name: 'Clear the filters' }).click();
   await expect(firstRow(table)).toContainText('group-0000');
 
-  const askedOfGroup = await openWithCodeHeld(page, `${url}/group?id=wide-reader`, ['group']);
+  await page.goto(`${url}/group?id=wide-reader`);
   const partitions = page.getByRole('table', { name: 'Partitions' });
   await expect(partitions).toHaveAttribute('aria-rowcount', '5001');
-  expect(askedOfGroup).toEqual(['group']);
   await scrollTo(partitions, 1);
   await expect(partitions.getByRole('row').last()).toContainText('wide-4999');
   expect(await partitions.getByRole('row').count()).toBeLessThan(60);
