@@ -9,7 +9,7 @@ import { Failed } from '@/components/ui/states';
 import { Time, useNow } from '@/components/ui/time';
 import { may } from '@/lib/api/permissions';
 import { cancelPlan } from '@/lib/api/plans';
-import type { PlanView } from '@/lib/resets/plan/view';
+import { OVERWROTE_PLAN, type PlanView } from '@/lib/resets/plan/view';
 import { formatDuration } from '@/lib/text/time';
 import { counted, formatCount } from '@/lib/text/words';
 import { Members } from './members';
@@ -52,7 +52,7 @@ function Written({ plan }: { plan: PlanView }): ReactNode {
   }
   const written = changes.filter(({ result }) => result === 'written').length;
   const overwritten = secondLook?.status === 'overwritten';
-  const late = plan.checks.find(({ code }) => code === 'overwrote-plan');
+  const late = plan.checks.find(({ code }) => code === OVERWROTE_PLAN);
   const all = counted(changes.length, 'partition');
   return (
     <>

@@ -37,7 +37,8 @@ function as(name: string, cluster = 'prod', headers = bearer(name)) {
     propose: async (body: PlanRequestInput) => ask(await preview(body)),
     get: (plan: PlanView) => callApi(plans.getPlan, on(plan), options()),
     undo: (plan: PlanView) => callApi(plans.undoPlan, on(plan), options()),
-    approve: (plan: PlanView) => callApi(approvals.approvePlan, { ...on(plan), body: {} }, options()),
+    approve: (plan: PlanView, body = {}) => callApi(approvals.approvePlan, { ...on(plan), body }, options()),
+    outlook: async (plan: PlanView) => (await callApi(approvals.getApprovalActions, on(plan), options())).outlook,
     reject: (plan: PlanView, reason: string) =>
       callApi(approvals.rejectPlan, { ...on(plan), body: { reason } }, options()),
     withdraw: (plan: PlanView) => callApi(approvals.withdrawPlan, on(plan), options()),
@@ -161,6 +162,37 @@ describe.concurrent('approval', () => {
     await consumer.stop();
     await eventually(async () => (await ana.get(plan)).status === 'applied');
     expect(await offsetsOf(kafka, group)).toEqual([100]);
+  });
+
+  test('an approver sees the sizes of the moment, and what was asked and approved stays on record', async () => {
+    const group = await seedGroup(kafka, topic, [30]);
+    const member = await kafka.startConsumer(group, [topic], { autoCommit: false });
+    const readTo = (offset: string) => member.consumer.commitOffsets([{ topic, partition: 0, offset }]);
+    const plan = await ana.propose({ ...toLatest(group), to: { mode: 'earliest' } });
+    await readTo('60');
+    expect(await ben.outlook(plan)).toMatchObject({ totals: { replays: 60n }, growth: expect.stringMatching(/60.*30/) });
+    await fails(ben.approve(plan), 'approval-outdated');
+    await ben.approve(plan, { acknowledge: true });
+    await as('ci').apply(plan, { whenStopped: true, reason: 'something else' });
+    await readTo('70');
+    await member.stop();
+    await eventually(async () => (await ana.get(plan)).status === 'applied');
+
+    const approval = { reason: 'backlog', approvedTotals: { replays: 60n } };
+    expect(await ana.requests(group, 'all')).toMatchObject([{ totals: { replays: 30n }, approval }]);
+    for (const user of ['ana', 'BEN', 'ci']) {
+      expect((await ana.audit({ group, user })).entries).toMatchObject([
+        { totals: { replays: 70n }, reason: 'backlog', note: 'something else', approval },
+      ]);
+    }
+  });
+
+  test('a request whose commits another tool has moved cannot be approved', async () => {
+    const group = await seedGroup(kafka, topic, [30]);
+    const plan = await ana.propose({ ...toLatest(group), to: { mode: 'earliest' } });
+    await seedGroup(kafka, topic, [60], group);
+    expect((await ben.outlook(plan))?.obstacle?.code).toBe('commits-moved');
+    await fails(ben.approve(plan, { acknowledge: true }), 'commits-moved');
   });
 
   test('deletions and copies need it, and one approval covers both halves of a rename', async () => {

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, inject, onTestFinished, test } from 'vitest';
-import { KafkaFixture } from '../support/kafka';
+import { eventually, KafkaFixture, uniqueName } from '../support/kafka';
 import { startSecuredKafka, type SecuredKafka } from '../support/kafka-secured';
 import { cliJson, configFile, runCli, scratchDir, startServer } from '../support/offsetscope';
 import { codes, MINUTE, offsetsOf, seedGroup, seedTopic, T0, writableConfig } from '../support/resets';
@@ -20,7 +20,7 @@ function as(user: string) {
 }
 
 beforeAll(async () => {
-  secured = await startSecuredKafka(['alice']);
+  secured = await startSecuredKafka(['alice', 'bob']);
 });
 afterAll(() => Promise.all([secured?.stop(), elsewhere.close()]));
 
@@ -85,6 +85,44 @@ test('an export is refused when an ACL hides a topic that the members read', asy
     403,
     expect.stringContaining(`commits on ${hidden}`),
   ]);
+});
+
+test('without Delete, a deletion is refused, and a rename copies and keeps the old group', async () => {
+  const kafka = secured.fixture;
+  const topic = await seedTopic(kafka);
+  const [old, group] = [await seedGroup(kafka, topic, [50]), uniqueName('new')];
+  for (const resource of [{ group: old }, { group }, { topic }]) await secured.allow('alice', resource, 'READ');
+  const run = async (...flags: string[]) => {
+    const { exitCode, stdout } = await runCli(['reset', ...as('alice'), ...flags, '--execute', '--acknowledge', '--json']);
+    return { exitCode, ...JSON.parse(stdout) };
+  };
+  expect(await run('--group', old, '--delete-group')).toMatchObject({
+    ...{ exitCode: 1, status: 'refused', canUndo: false },
+    blockers: [{ message: expect.stringContaining('GROUP_AUTHORIZATION_FAILED') }],
+  });
+  const renamed = await run('--group', group, '--create-group', '--rename-from', old);
+  expect([renamed.exitCode, renamed.status, codes(renamed.warnings).at(-1)]).toEqual([1, 'applied', 'old-group-remains']);
+  expect([await offsetsOf(kafka, old), await offsetsOf(kafka, group)]).toEqual([[50], [50]]);
+});
+
+test('a group is not deleted unasked where an ACL can hide some of its commits', async () => {
+  const kafka = secured.fixture;
+  const [shown, hidden] = [await seedTopic(kafka), await seedTopic(kafka)];
+  const old = await seedGroup(kafka, hidden, [7], await seedGroup(kafka, shown, [50]));
+  const rename = ['reset', ...as('bob'), '--group', uniqueName('new'), '--create-group', '--rename-from', old];
+  const risk = async () => (await cliJson(rename)).needsAcknowledgement;
+  await secured.allow('bob', { group: '*' }, 'READ', 'DELETE');
+  await secured.allow('bob', { topic: shown }, 'READ');
+  expect((await runCli([...rename, '--execute'])).stderr).toContain('ACLs may hide some topics');
+  expect(await kafka.commits(old)).toHaveLength(2);
+
+  // A wildcard proves nothing while the ACLs, which may deny a topic, cannot be read.
+  await secured.allow('bob', { topic: '*' }, 'READ');
+  expect(await risk()).toContain('ACLs may hide');
+  await secured.allow('bob', 'cluster', 'DESCRIBE');
+  expect(await risk()).toBeNull();
+  await kafka.tool('acls', '--add', '--deny-principal', 'User:bob', '--operation', 'All', '--topic', hidden);
+  await eventually(async () => expect(await risk()).toContain('ACLs may hide'));
 });
 
 test('a group is copied from another cluster by record time', async () => {

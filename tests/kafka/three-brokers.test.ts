@@ -7,7 +7,8 @@ import type { Snapshot } from '@/lib/model/snapshot';
 import { readPage } from '@/lib/records/page';
 import { eventually, KafkaFixture } from '../support/kafka';
 import { connect, createClusterClient } from '../support/kafka-client';
-import { cliJson } from '../support/offsetscope';
+import { cliJson, runCli } from '../support/offsetscope';
+import { codes, writableConfig } from '../support/resets';
 
 const GROUPS = Array.from({ length: 1000 }, (_, index) => `group-${index}`);
 const STOPPED = 3;
@@ -145,6 +146,17 @@ it('never calls a group absent, or a write done, while its coordinator is down',
   ]);
   expect(groups.get(id)).toMatchObject({ problem: { code: 'unreachable' } });
   expect(results).toMatchObject([{ rejection: { error: 'COORDINATOR_NOT_AVAILABLE' } }]);
+});
+
+it('resets no partition of a plan in which one has lost its leader, and the others when they are named', async () => {
+  const id = coordinatedBy(2)[1]!;
+  const reset = ['reset', '--config', writableConfig(cluster.bootstrap), '--group', id, '--to-offset', '10', '--execute'];
+  const refused = await runCli([...reset, '--topic', scratch, '--json']);
+  expect([refused.exitCode, codes(JSON.parse(refused.stdout).blockers)]).toEqual([1, ['partition-unreadable']]);
+  const commits = async () => (await client.scan({ groups: [id] })).groups.get(id)!.commits.filter(({ topic }) => topic === scratch);
+  expect((await commits()).map(({ offset }) => offset)).toEqual([90n, 90n, 90n]);
+  await cliJson([...reset, '--topic', `${scratch}:0,1`]);
+  expect((await commits()).map(({ offset }) => offset).sort()).toEqual([10n, 10n, 90n]);
 });
 
 it('pages the records around a partition with no leader, and never calls that the end', async () => {

@@ -38,10 +38,10 @@ export const NO_SETTINGS = {
 };
 
 /** Starts the command with a working directory and a default data directory that are not the user's. */
-export function spawnCli(args: readonly string[], env: Record<string, string> = {}) {
+export function spawnCli(args: readonly string[], env: Record<string, string> = {}, cwd?: string) {
   const home = scratchDir();
   return execa(process.execPath, [BIN, ...args], {
-    cwd: home,
+    cwd: cwd ?? home,
     env: { XDG_DATA_HOME: home, ...NO_SETTINGS, ...env },
     reject: false,
     stdin: 'ignore',
@@ -51,8 +51,8 @@ export function spawnCli(args: readonly string[], env: Record<string, string> = 
   });
 }
 
-export async function runCli(args: readonly string[], env: Record<string, string> = {}) {
-  const { exitCode, stdout, stderr } = await spawnCli(args, env);
+export async function runCli(args: readonly string[], env: Record<string, string> = {}, cwd?: string) {
+  const { exitCode, stdout, stderr } = await spawnCli(args, env, cwd);
   return { exitCode, stdout, stderr };
 }
 

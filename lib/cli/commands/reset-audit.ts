@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import type { AuditQuery } from '@/lib/api/plans';
-import { PLAN_STATUSES } from '@/lib/resets/plan/view';
+import { OVERWROTE_PLAN, PLAN_STATUSES } from '@/lib/resets/plan/view';
 import { clusterOrServerCommand } from '../backend/options';
 import { withPlans, type Plans } from '../backend/plans';
 import type { ClusterOptions } from '../cluster-options';
@@ -45,7 +45,7 @@ async function audit(
       (entry.secondLook?.status === 'overwritten' ||
         entry.warnings.some(({ code }) => code === 'overwritten')) &&
         'overwritten',
-      entry.warnings.some(({ code }) => code === 'overwrote-plan') && 'arrived late',
+      entry.warnings.some(({ code }) => code === OVERWROTE_PLAN) && 'arrived late',
       entry.undoneBy !== null && 'undone',
     ].filter(Boolean);
     const outcome = remarks.length > 0 ? `${entry.status} (${remarks.join(', ')})` : entry.status;

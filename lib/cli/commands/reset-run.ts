@@ -3,7 +3,7 @@ import { Failure } from '@/lib/errors';
 import { assertCoherentApply } from '@/lib/resets/apply';
 import { isOpen } from '@/lib/resets/plan/approval';
 import { HAS_MEMBERS, NOTHING_TO_DO, STILL_COMMITTING } from '@/lib/resets/plan/checks';
-import { OLD_GROUP_REMAINS, type PlanView } from '@/lib/resets/plan/view';
+import { OLD_GROUP_REMAINS, OVERWROTE_PLAN, type PlanView } from '@/lib/resets/plan/view';
 import { badRequest, reasonSchema, recordCountSchema } from '@/lib/resets/plan/request';
 import { parseDuration } from '@/lib/text/time';
 import { serverOf } from '../backend/options';
@@ -168,7 +168,7 @@ function exitStatusOf(plan: PlanView): number {
     return blockers.every(({ code }) => SPARE_A_PREVIEW.includes(code)) ? EXIT.done : EXIT.refused;
   if (unsettled) return EXIT.unreachable;
   const spoilt =
-    secondLook?.status === 'overwritten' || warnings.some(({ code }) => code === OLD_GROUP_REMAINS);
+    secondLook?.status === 'overwritten' || warnings.some(({ code }) => code === OLD_GROUP_REMAINS || code === OVERWROTE_PLAN);
   return status === 'applied' && !spoilt ? EXIT.done : EXIT.refused;
 }
 

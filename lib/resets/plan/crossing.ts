@@ -3,7 +3,7 @@ import { aboutIn, warning } from './checks';
 import { indexByPartition } from './partition-index';
 import type { Sent } from './plan';
 import { offsetAt, type Reading } from './reading';
-import type { Change, Check } from './view';
+import { OVERWROTE_PLAN, type Change, type Check } from './view';
 import { maybeWritten } from './write';
 
 export function withAftermath<Written extends Sent>(plan: Written, check: Check): Written {
@@ -36,7 +36,7 @@ export function crossed(
   const detail = `It ${did} plan ${later.proposal.id}, which was applied after it, on ${names}.`;
   const undoneBy = late.undoneBy === later.proposal.id ? null : late.undoneBy;
   return [
-    withAftermath({ ...late, undoneBy }, warning('overwrote-plan', 'This write arrived late', detail)),
+    withAftermath({ ...late, undoneBy }, warning(OVERWROTE_PLAN, 'This write arrived late', detail)),
     later.status === 'unsettled'
       ? withAftermath(later, warning('overwritten', 'The reset did not hold', message))
       : { ...later, secondLook: { status: 'overwritten', at: isoTime(reading.at), message } },

@@ -7,6 +7,8 @@ export type PlanStatus = (typeof PLAN_STATUSES)[number];
 
 /** The warning of a rename that has copied the group, but not deleted the old one. */
 export const OLD_GROUP_REMAINS = 'old-group-remains';
+/** The warning of a write that arrived after that of a later plan. */
+export const OVERWROTE_PLAN = 'overwrote-plan';
 
 export const noticeSchema = z.object({ code: z.string(), message: z.string() });
 export type Notice = z.output<typeof noticeSchema>;

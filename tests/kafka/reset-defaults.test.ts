@@ -1,0 +1,172 @@
+// Requests that would do harm if they were taken at their word, and copies.
+import { dirname, join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
+import { kafkaClasspath } from '@/dev/kafka/jars';
+import { QUICK_JVM } from '@/dev/kafka/tools';
+import { listAudit, undoPlan } from '@/lib/api/plans';
+import { getProfile, putProfile } from '@/lib/api/profiles';
+import type { PlanRequestInput } from '@/lib/resets/plan/request';
+import type { PlanView } from '@/lib/resets/plan/view';
+import { eventually, KafkaFixture, uniqueName } from '@/tests/support/kafka';
+import { configFile, runCli, scratchDir, startServer, type TestServer } from '@/tests/support/offsetscope';
+import { codes, offsetsOf, plansOn, seedGroup, seedTopic, writableConfig } from '@/tests/support/resets';
+
+const kafka = new KafkaFixture(inject('bootstrap'));
+const cluster = 'default';
+let server: TestServer;
+/** Two partitions, each with offsets 20 to 99. */
+let topic: string;
+
+const { preview, apply, reset, get } = plansOn(() => server);
+const undo = ({ id }: Pick<PlanView, 'id'>) => server.api(undoPlan, { cluster, id });
+const all = (group: string, to: PlanRequestInput['to']): PlanRequestInput => ({ group, allTopics: true, to });
+const fails = (call: Promise<unknown>, code: string) => expect(call).rejects.toMatchObject({ code });
+
+beforeAll(async () => {
+  topic = await seedTopic(kafka, { partitions: 2, start: 20 });
+  server = await startServer(['--config', writableConfig(kafka.bootstrap, { acknowledgeSkipsAbove: 60 })]);
+});
+afterAll(() => Promise.all([server?.stop(), kafka.close()]));
+
+describe.concurrent('a target that is most likely a slip', () => {
+  test.each<[PlanRequestInput['to'], string]>([
+    [{ mode: 'datetime', time: '2026030409' }, 'is in the future'],
+    [{ mode: 'offset', offset: 5_000_000 }, 'Offset 5,000,000 is past the end'],
+    [{ mode: 'shift', by: 500 }, 'Offset 590 is past the end'],
+    [{ mode: 'file', csv: 'TOPIC,0,5000000' }, 'Offset 5,000,000 is past the end'],
+  ])('%j skips the backlog only if that is acknowledged', async (given, says) => {
+    const to = given?.mode === 'file' ? { ...given, csv: given.csv.replace('TOPIC', topic) } : given;
+    const group = await seedGroup(kafka, topic, [90]);
+    const plan = await preview(all(group, to));
+    expect(plan.needsAcknowledgement).toContain(says);
+    await fails(apply(plan), 'acknowledgement-required');
+    expect(await offsetsOf(kafka, group)).toEqual([90]);
+    await apply(plan, { acknowledge: true });
+    // With nothing left to skip, there is nothing to acknowledge.
+    expect([await offsetsOf(kafka, group), (await preview(all(group, to))).needsAcknowledgement]).toEqual([[100], null]);
+  });
+
+  test("a file moves only the topics that are named", async () => {
+    const other = await seedTopic(kafka);
+    const group = await seedGroup(kafka, other, [7], await seedGroup(kafka, topic, [50]));
+    await reset({ group, topics: [{ topic }], to: { mode: 'file', csv: `${topic},0,40\n${other},0,3\ngone,0,1` } });
+    expect(await kafka.committedOffsets(group)).toEqual({ [`${topic}-0`]: 40n, [`${other}-0`]: 7n });
+  });
+
+  test('history does not go back across a recreated topic', async () => {
+    const reborn = await seedTopic(kafka);
+    const group = await seedGroup(kafka, reborn, [80]);
+    const time = (await eventually(async () => {
+      const now = new Date(Date.now() - 2000).toISOString();
+      const { changes } = await preview({ group, to: { mode: 'history', time: now } });
+      return changes[0]?.to === 80n && now;
+    })) as string;
+    await kafka.deleteTopic(reborn);
+    const own = new KafkaFixture(kafka.bootstrap);
+    await eventually(async () => (await own.admin()).createTopics({ topics: [{ topic: reborn }], waitForLeaders: false }));
+    await eventually(() => own.produce(reborn, 100));
+    await own.close();
+    await seedGroup(kafka, reborn, [5], group);
+    await fails(reset({ group, to: { mode: 'history', time } }), 'topic-recreated');
+    expect(await offsetsOf(kafka, group)).toEqual([5]);
+  });
+});
+
+test.concurrent('a Kafka Streams application is not rewound into its own state, but can skip a record', async () => {
+  const [input, group] = [await kafka.createTopic('words'), uniqueName('counts')];
+  await kafka.produce(input, 30, { key: () => 'k', value: () => 'word' });
+  const source = join(import.meta.dirname, '../support/kafka-streams-counts.java');
+  const app = kafka.startJava([...QUICK_JVM, '-cp', await kafkaClasspath(), source, kafka.bootstrap, group, input, scratchDir()]);
+  const repartition = `${group}-counts-repartition`;
+  const counted = { [`${input}-0`]: 30n, [`${repartition}-0`]: 30n };
+  await eventually(async () => expect(await kafka.committedOffsets(group)).toEqual(counted));
+  await app.stop();
+  await kafka.produce(input, 2);
+  const everything = (await eventually(async () => {
+    const plan = await preview(all(group, { mode: 'earliest' }));
+    return plan.members.length === 0 && plan;
+  })) as PlanView;
+
+  await expect(apply(everything, { acknowledge: true })).rejects.toMatchObject({
+    code: 'streams-application',
+    message: expect.stringMatching(new RegExp(`${repartition}.*kafka-streams-application-reset`)),
+  });
+  // With no repartition topic to show it, the commit's metadata does.
+  const forget = await preview({ group, action: 'delete-offsets', topics: [{ topic: repartition }] });
+  await apply(forget, { acknowledge: true });
+  const inputOnly = await preview({ group, topics: [{ topic: input }], to: { mode: 'earliest' } });
+  expect(inputOnly.needsAcknowledgement).toMatch(new RegExp(`metadata.*${group}-counts-changelog`));
+  expect((await reset({ group, topics: [{ topic: input }], to: { mode: 'shift', by: 1 } })).status).toBe('applied');
+});
+
+describe.concurrent('beside an offsetscope.yaml that has the same cluster', () => {
+  test.each([
+    ['at the same address', (address: string) => address],
+    ['at another', (address: string) => address.replace('127.0.0.1', 'localhost')],
+  ])('%s, flags are no way round its guards or its audit', async (_, spelled) => {
+    const group = await seedGroup(kafka, topic, [50]);
+    const prod = { name: 'prod', bootstrapServers: [spelled(kafka.bootstrap)], guards: { protectedGroups: [group] } };
+    const cwd = dirname(configFile({ clusters: [prod] }));
+    const byFlags = ['--bootstrap-server', kafka.bootstrap];
+    const line = ['reset', ...byFlags, '--group', group, '--all-topics', '--to-latest', '--execute', '--json'];
+    const { exitCode, stdout } = await runCli(line, {}, cwd);
+    expect([exitCode, codes(JSON.parse(stdout).blockers)]).toEqual([1, ['read-only', 'protected-group']]);
+    expect((await runCli(['audit'], {}, cwd)).stdout).toContain('refused (read-only, protected-group)');
+    expect((await runCli(['serve', ...byFlags, '--allow-writes', '--port', '0'], {}, cwd)).exitCode).toBe(2);
+    expect(await offsetsOf(kafka, group)).toEqual([50]);
+  });
+});
+
+describe.concurrent('a copy', () => {
+  const rename = (old: string, group: string) => reset({ group, createGroup: true, to: { mode: 'group', group: old, rename: true } });
+
+  test('that renames skips nothing, and carries the profile and commits outside the log', async () => {
+    const third = await seedTopic(kafka);
+    const [old, group] = [await seedGroup(kafka, third, [90], await seedGroup(kafka, topic, [5, 500])), uniqueName('new')];
+    const profile = { owner: 'payments', policy: 'earliest' };
+    await server.api(putProfile, { cluster, query: { id: old }, body: profile });
+    const before = await kafka.commits(old);
+    const plan = await rename(old, group);
+    expect(plan).toMatchObject({ status: 'applied', totals: { skips: 0n, replays: 0n }, needsAcknowledgement: null });
+    expect([await kafka.commits(group), await kafka.commits(old)]).toEqual([before, []]);
+    expect((await server.api(getProfile, { cluster, query: { id: group } })).profile).toMatchObject(profile);
+    expect((await undo({ id: plan.followUp! })).totals).toMatchObject({ skips: 0n, replays: 0n });
+  });
+
+  test('onto a group that exists says so, and counts against its commits', async () => {
+    const [source, group] = [await seedGroup(kafka, topic, [70]), await seedGroup(kafka, topic, [40])];
+    const plan = await preview({ group, createGroup: true, to: { mode: 'group', group: source } });
+    expect(plan.totals.skips).toBe(30n);
+    expect(plan.warnings).toContainEqual({
+      code: 'group-exists',
+      message: `${group} exists already. Its commits on ${topic}-0 are replaced.`,
+    });
+  });
+
+  test('is not undone while its source is deleted, whichever came first', async () => {
+    const [old, group] = [await seedGroup(kafka, topic, [90]), uniqueName('new')];
+    const copy = await reset({ group, createGroup: true, to: { mode: 'group', group: old } });
+    const early = await undo(copy);
+    const deletion = await reset({ group: old, action: 'delete-group' });
+    await fails(apply(early), 'source-moved');
+    await expect(apply(await undo(copy))).rejects.toMatchObject({
+      code: 'half-of-rename',
+      message: expect.stringContaining(deletion.id),
+    });
+    await apply(await undo(deletion));
+    await apply(await undo(copy));
+    expect([await offsetsOf(kafka, old), await offsetsOf(kafka, group)]).toEqual([[90], []]);
+  });
+});
+
+test.concurrent('a reset is in force again once its undo is undone', async () => {
+  const group = await seedGroup(kafka, topic, [50]);
+  const first = await reset(all(group, { mode: 'shift', by: 1 }));
+  const undone = async () =>
+    (await server.api(listAudit, { cluster, query: { group } })).entries.map(({ undoneBy }) => undoneBy !== null).reverse();
+  const second = await apply(await undo(first));
+  const third = await apply(await undo(second));
+  expect([await undone(), await offsetsOf(kafka, group)]).toEqual([[false, true, false], [51]]);
+  await apply(await undo(third));
+  expect([await undone(), (await get(first)).undoneBy]).toEqual([[true, false, true, false], second.id]);
+});
