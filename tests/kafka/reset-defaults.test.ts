@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, inject, test } from 'vitest';
 import { kafkaClasspath } from '@/dev/kafka/jars';
 import { QUICK_JVM } from '@/dev/kafka/tools';
 import { listAudit, undoPlan } from '@/lib/api/plans';
-import { getProfile, putProfile } from '@/lib/api/profiles';
+import { getProfile, saveProfile } from '@/lib/api/profiles';
 import type { PlanRequestInput } from '@/lib/resets/plan/request';
 import type { PlanView } from '@/lib/resets/plan/view';
 import { eventually, KafkaFixture, uniqueName } from '@/tests/support/kafka';
@@ -124,12 +124,12 @@ describe.concurrent('a copy', () => {
     const third = await seedTopic(kafka);
     const [old, group] = [await seedGroup(kafka, third, [90], await seedGroup(kafka, topic, [5, 500])), uniqueName('new')];
     const profile = { owner: 'payments', policy: 'earliest' };
-    await server.api(putProfile, { cluster, query: { id: old }, body: profile });
+    await server.api(saveProfile, { cluster, body: { group: old, profile } });
     const before = await kafka.commits(old);
     const plan = await rename(old, group);
     expect(plan).toMatchObject({ status: 'applied', totals: { skips: 0n, replays: 0n }, needsAcknowledgement: null });
     expect([await kafka.commits(group), await kafka.commits(old)]).toEqual([before, []]);
-    expect((await server.api(getProfile, { cluster, query: { id: group } })).profile).toMatchObject(profile);
+    expect((await server.api(getProfile, { cluster, query: { group } })).profile).toMatchObject(profile);
     expect((await undo({ id: plan.followUp! })).totals).toMatchObject({ skips: 0n, replays: 0n });
   });
 
