@@ -86,13 +86,14 @@ export function decide(plan: Decidable, situation: Situation, attempt: Attempt, 
 
   const whenStopped = attempt.deadline !== null;
   const reviewed = review(plan, facts, rules, { whenStopped, assumeStopped: attempt.assumeStopped });
+  if (reviewed.overtaken) return { action: 'refuse', judgement: reviewed };
   const checks = [...reviewed.verdict.checks, ...consentChecks(plan, attempt, reviewed.effect, rules)];
   const failures = checks.filter(hasFailed);
   const isPending = checks.some(({ status }) => status === 'pending');
   const judgement = withChecks(reviewed, checks);
 
   // While the group runs, a guard that fails may yet pass. Only the verdict on the stopped group counts.
-  if (isArmed && isPending && !reviewed.overtaken) return { action: 'arm', judgement };
+  if (isArmed && isPending) return { action: 'arm', judgement };
   if (failures.length > 0) {
     return mayHaveJustStopped(reviewed, failures, attempt, now)
       ? { action: 'wait', until: now + SECOND_MS, judgement }

@@ -38,7 +38,8 @@ function as(name: string, cluster = 'prod', headers = bearer(name)) {
     get: (plan: PlanView) => callApi(plans.getPlan, on(plan), options()),
     undo: (plan: PlanView) => callApi(plans.undoPlan, on(plan), options()),
     approve: (plan: PlanView, body = {}) => callApi(approvals.approvePlan, { ...on(plan), body }, options()),
-    outlook: async (plan: PlanView) => (await callApi(approvals.getApprovalActions, on(plan), options())).outlook,
+    outlook: async (plan: PlanView) =>
+      (await callApi(approvals.getApprovalActions, on(plan), options())).outlook,
     reject: (plan: PlanView, reason: string) =>
       callApi(approvals.rejectPlan, { ...on(plan), body: { reason } }, options()),
     withdraw: (plan: PlanView) => callApi(approvals.withdrawPlan, on(plan), options()),
@@ -170,7 +171,10 @@ describe.concurrent('approval', () => {
     const readTo = (offset: string) => member.consumer.commitOffsets([{ topic, partition: 0, offset }]);
     const plan = await ana.propose({ ...toLatest(group), to: { mode: 'earliest' } });
     await readTo('60');
-    expect(await ben.outlook(plan)).toMatchObject({ totals: { replays: 60n }, growth: expect.stringMatching(/60.*30/) });
+    expect(await ben.outlook(plan)).toMatchObject({
+      totals: { replays: 60n },
+      growth: expect.stringMatching(/60.*30/),
+    });
     await fails(ben.approve(plan), 'approval-outdated');
     await ben.approve(plan, { acknowledge: true });
     await as('ci').apply(plan, { whenStopped: true, reason: 'something else' });
@@ -248,10 +252,7 @@ test("a role for some groups shows nothing of another, even as a copy's source",
 
   const page = await team.audit({ group: run, limit: 1 });
   expect(page).toMatchObject({ entries: [{ group: mine, status: 'applied' }], next: null });
-  for (const text of [
-    ...(await team.exports(run)),
-    toJson(await team.requests(run, 'all')),
-  ]) {
+  for (const text of [...(await team.exports(run)), toJson(await team.requests(run, 'all'))]) {
     expect(text).toContain(mine);
     expect(text).not.toContain(secret);
   }

@@ -91,9 +91,17 @@ test('without Delete, a deletion is refused, and a rename copies and keeps the o
   const kafka = secured.fixture;
   const topic = await seedTopic(kafka);
   const [old, group] = [await seedGroup(kafka, topic, [50]), uniqueName('new')];
-  for (const resource of [{ group: old }, { group }, { topic }]) await secured.allow('alice', resource, 'READ');
+  for (const resource of [{ group: old }, { group }, { topic }])
+    await secured.allow('alice', resource, 'READ');
   const run = async (...flags: string[]) => {
-    const { exitCode, stdout } = await runCli(['reset', ...as('alice'), ...flags, '--execute', '--acknowledge', '--json']);
+    const { exitCode, stdout } = await runCli([
+      'reset',
+      ...as('alice'),
+      ...flags,
+      '--execute',
+      '--acknowledge',
+      '--json',
+    ]);
     return { exitCode, ...JSON.parse(stdout) };
   };
   expect(await run('--group', old, '--delete-group')).toMatchObject({
@@ -101,7 +109,11 @@ test('without Delete, a deletion is refused, and a rename copies and keeps the o
     blockers: [{ message: expect.stringContaining('GROUP_AUTHORIZATION_FAILED') }],
   });
   const renamed = await run('--group', group, '--create-group', '--rename-from', old);
-  expect([renamed.exitCode, renamed.status, codes(renamed.warnings).at(-1)]).toEqual([1, 'applied', 'old-group-remains']);
+  expect([renamed.exitCode, renamed.status, codes(renamed.warnings).at(-1)]).toEqual([
+    1,
+    'applied',
+    'old-group-remains',
+  ]);
   expect([await offsetsOf(kafka, old), await offsetsOf(kafka, group)]).toEqual([[50], [50]]);
 });
 
@@ -109,7 +121,15 @@ test('a group is not deleted unasked where an ACL can hide some of its commits',
   const kafka = secured.fixture;
   const [shown, hidden] = [await seedTopic(kafka), await seedTopic(kafka)];
   const old = await seedGroup(kafka, hidden, [7], await seedGroup(kafka, shown, [50]));
-  const rename = ['reset', ...as('bob'), '--group', uniqueName('new'), '--create-group', '--rename-from', old];
+  const rename = [
+    'reset',
+    ...as('bob'),
+    '--group',
+    uniqueName('new'),
+    '--create-group',
+    '--rename-from',
+    old,
+  ];
   const risk = async () => (await cliJson(rename)).needsAcknowledgement;
   await secured.allow('bob', { group: '*' }, 'READ', 'DELETE');
   await secured.allow('bob', { topic: shown }, 'READ');

@@ -43,13 +43,20 @@ describe.concurrent('a target that is most likely a slip', () => {
     expect(await offsetsOf(kafka, group)).toEqual([90]);
     await apply(plan, { acknowledge: true });
     // With nothing left to skip, there is nothing to acknowledge.
-    expect([await offsetsOf(kafka, group), (await preview(all(group, to))).needsAcknowledgement]).toEqual([[100], null]);
+    expect([await offsetsOf(kafka, group), (await preview(all(group, to))).needsAcknowledgement]).toEqual([
+      [100],
+      null,
+    ]);
   });
 
-  test("a file moves only the topics that are named", async () => {
+  test('a file moves only the topics that are named', async () => {
     const other = await seedTopic(kafka);
     const group = await seedGroup(kafka, other, [7], await seedGroup(kafka, topic, [50]));
-    await reset({ group, topics: [{ topic }], to: { mode: 'file', csv: `${topic},0,40\n${other},0,3\ngone,0,1` } });
+    await reset({
+      group,
+      topics: [{ topic }],
+      to: { mode: 'file', csv: `${topic},0,40\n${other},0,3\ngone,0,1` },
+    });
     expect(await kafka.committedOffsets(group)).toEqual({ [`${topic}-0`]: 40n, [`${other}-0`]: 7n });
   });
 
@@ -63,7 +70,9 @@ describe.concurrent('a target that is most likely a slip', () => {
     })) as string;
     await kafka.deleteTopic(reborn);
     const own = new KafkaFixture(kafka.bootstrap);
-    await eventually(async () => (await own.admin()).createTopics({ topics: [{ topic: reborn }], waitForLeaders: false }));
+    await eventually(async () =>
+      (await own.admin()).createTopics({ topics: [{ topic: reborn }], waitForLeaders: false }),
+    );
     await eventually(() => own.produce(reborn, 100));
     await own.close();
     await seedGroup(kafka, reborn, [5], group);
@@ -72,32 +81,46 @@ describe.concurrent('a target that is most likely a slip', () => {
   });
 });
 
-test.concurrent('a Kafka Streams application is not rewound into its own state, but can skip a record', async () => {
-  const [input, group] = [await kafka.createTopic('words'), uniqueName('counts')];
-  await kafka.produce(input, 30, { key: () => 'k', value: () => 'word' });
-  const source = join(import.meta.dirname, '../support/kafka-streams-counts.java');
-  const app = kafka.startJava([...QUICK_JVM, '-cp', await kafkaClasspath(), source, kafka.bootstrap, group, input, scratchDir()]);
-  const repartition = `${group}-counts-repartition`;
-  const counted = { [`${input}-0`]: 30n, [`${repartition}-0`]: 30n };
-  await eventually(async () => expect(await kafka.committedOffsets(group)).toEqual(counted));
-  await app.stop();
-  await kafka.produce(input, 2);
-  const everything = (await eventually(async () => {
-    const plan = await preview(all(group, { mode: 'earliest' }));
-    return plan.members.length === 0 && plan;
-  })) as PlanView;
+test.concurrent(
+  'a Kafka Streams application is not rewound into its own state, but can skip a record',
+  async () => {
+    const [input, group] = [await kafka.createTopic('words'), uniqueName('counts')];
+    await kafka.produce(input, 30, { key: () => 'k', value: () => 'word' });
+    const source = join(import.meta.dirname, '../support/kafka-streams-counts.java');
+    const app = kafka.startJava([
+      ...QUICK_JVM,
+      '-cp',
+      await kafkaClasspath(),
+      source,
+      kafka.bootstrap,
+      group,
+      input,
+      scratchDir(),
+    ]);
+    const repartition = `${group}-counts-repartition`;
+    const counted = { [`${input}-0`]: 30n, [`${repartition}-0`]: 30n };
+    await eventually(async () => expect(await kafka.committedOffsets(group)).toEqual(counted));
+    await app.stop();
+    await kafka.produce(input, 2);
+    const everything = (await eventually(async () => {
+      const plan = await preview(all(group, { mode: 'earliest' }));
+      return plan.members.length === 0 && plan;
+    })) as PlanView;
 
-  await expect(apply(everything, { acknowledge: true })).rejects.toMatchObject({
-    code: 'streams-application',
-    message: expect.stringMatching(new RegExp(`${repartition}.*kafka-streams-application-reset`)),
-  });
-  // With no repartition topic to show it, the commit's metadata does.
-  const forget = await preview({ group, action: 'delete-offsets', topics: [{ topic: repartition }] });
-  await apply(forget, { acknowledge: true });
-  const inputOnly = await preview({ group, topics: [{ topic: input }], to: { mode: 'earliest' } });
-  expect(inputOnly.needsAcknowledgement).toMatch(new RegExp(`metadata.*${group}-counts-changelog`));
-  expect((await reset({ group, topics: [{ topic: input }], to: { mode: 'shift', by: 1 } })).status).toBe('applied');
-});
+    await expect(apply(everything, { acknowledge: true })).rejects.toMatchObject({
+      code: 'streams-application',
+      message: expect.stringMatching(new RegExp(`${repartition}.*kafka-streams-application-reset`)),
+    });
+    // With no repartition topic to show it, the commit's metadata does.
+    const forget = await preview({ group, action: 'delete-offsets', topics: [{ topic: repartition }] });
+    await apply(forget, { acknowledge: true });
+    const inputOnly = await preview({ group, topics: [{ topic: input }], to: { mode: 'earliest' } });
+    expect(inputOnly.needsAcknowledgement).toMatch(new RegExp(`metadata.*${group}-counts-changelog`));
+    expect((await reset({ group, topics: [{ topic: input }], to: { mode: 'shift', by: 1 } })).status).toBe(
+      'applied',
+    );
+  },
+);
 
 describe.concurrent('beside an offsetscope.yaml that has the same cluster', () => {
   test.each([
@@ -105,10 +128,23 @@ describe.concurrent('beside an offsetscope.yaml that has the same cluster', () =
     ['at another', (address: string) => address.replace('127.0.0.1', 'localhost')],
   ])('%s, flags are no way round its guards or its audit', async (_, spelled) => {
     const group = await seedGroup(kafka, topic, [50]);
-    const prod = { name: 'prod', bootstrapServers: [spelled(kafka.bootstrap)], guards: { protectedGroups: [group] } };
+    const prod = {
+      name: 'prod',
+      bootstrapServers: [spelled(kafka.bootstrap)],
+      guards: { protectedGroups: [group] },
+    };
     const cwd = dirname(configFile({ clusters: [prod] }));
     const byFlags = ['--bootstrap-server', kafka.bootstrap];
-    const line = ['reset', ...byFlags, '--group', group, '--all-topics', '--to-latest', '--execute', '--json'];
+    const line = [
+      'reset',
+      ...byFlags,
+      '--group',
+      group,
+      '--all-topics',
+      '--to-latest',
+      '--execute',
+      '--json',
+    ];
     const { exitCode, stdout } = await runCli(line, {}, cwd);
     expect([exitCode, codes(JSON.parse(stdout).blockers)]).toEqual([1, ['read-only', 'protected-group']]);
     expect((await runCli(['audit'], {}, cwd)).stdout).toContain('refused (read-only, protected-group)');
@@ -118,16 +154,24 @@ describe.concurrent('beside an offsetscope.yaml that has the same cluster', () =
 });
 
 describe.concurrent('a copy', () => {
-  const rename = (old: string, group: string) => reset({ group, createGroup: true, to: { mode: 'group', group: old, rename: true } });
+  const rename = (old: string, group: string) =>
+    reset({ group, createGroup: true, to: { mode: 'group', group: old, rename: true } });
 
   test('that renames skips nothing, and carries the profile and commits outside the log', async () => {
     const third = await seedTopic(kafka);
-    const [old, group] = [await seedGroup(kafka, third, [90], await seedGroup(kafka, topic, [5, 500])), uniqueName('new')];
+    const [old, group] = [
+      await seedGroup(kafka, third, [90], await seedGroup(kafka, topic, [5, 500])),
+      uniqueName('new'),
+    ];
     const profile = { owner: 'payments', policy: 'earliest' };
     await server.api(saveProfile, { cluster, body: { group: old, profile } });
     const before = await kafka.commits(old);
     const plan = await rename(old, group);
-    expect(plan).toMatchObject({ status: 'applied', totals: { skips: 0n, replays: 0n }, needsAcknowledgement: null });
+    expect(plan).toMatchObject({
+      status: 'applied',
+      totals: { skips: 0n, replays: 0n },
+      needsAcknowledgement: null,
+    });
     expect([await kafka.commits(group), await kafka.commits(old)]).toEqual([before, []]);
     expect((await server.api(getProfile, { cluster, query: { group } })).profile).toMatchObject(profile);
     expect((await undo({ id: plan.followUp! })).totals).toMatchObject({ skips: 0n, replays: 0n });
@@ -163,7 +207,9 @@ test.concurrent('a reset is in force again once its undo is undone', async () =>
   const group = await seedGroup(kafka, topic, [50]);
   const first = await reset(all(group, { mode: 'shift', by: 1 }));
   const undone = async () =>
-    (await server.api(listAudit, { cluster, query: { group } })).entries.map(({ undoneBy }) => undoneBy !== null).reverse();
+    (await server.api(listAudit, { cluster, query: { group } })).entries
+      .map(({ undoneBy }) => undoneBy !== null)
+      .reverse();
   const second = await apply(await undo(first));
   const third = await apply(await undo(second));
   expect([await undone(), await offsetsOf(kafka, group)]).toEqual([[false, true, false], [51]]);

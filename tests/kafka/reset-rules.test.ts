@@ -86,20 +86,27 @@ describe.concurrent('a plan is refused once somebody else has moved the commits'
 });
 
 describe.concurrent('an armed plan', () => {
-  test.each(['classic', 'consumer'] as const)('replays what a %s Java consumer read while it waited', async (protocol) => {
-    const busy = await seedTopic(kafka);
-    const group = await seedGroup(kafka, busy, [100]);
-    const consumer = await java.start({ group, topics: [busy], protocol, autoCommit: true });
-    await consumer.joined();
-    const plan = await arm(await preview(toOffset(group, 25)));
-    await kafka.produce(busy, 20);
-    await consumer.until(() => consumer.progress[`${busy}-0`]?.last === 119n);
-    await consumer.stop();
-    const done = await outcomeOf(plan);
-    expect(done).toMatchObject({ status: 'applied', previewedTotals: { replays: 75n }, totals: { replays: 95n } });
-    expect(Date.parse(done.writtenAt!)).toBeGreaterThan(Date.parse(done.requestedAt!));
-    expect(await java.startingOffsets({ group, topics: [busy], protocol })).toEqual({ [`${busy}-0`]: 25n });
-  });
+  test.each(['classic', 'consumer'] as const)(
+    'replays what a %s Java consumer read while it waited',
+    async (protocol) => {
+      const busy = await seedTopic(kafka);
+      const group = await seedGroup(kafka, busy, [100]);
+      const consumer = await java.start({ group, topics: [busy], protocol, autoCommit: true });
+      await consumer.joined();
+      const plan = await arm(await preview(toOffset(group, 25)));
+      await kafka.produce(busy, 20);
+      await consumer.until(() => consumer.progress[`${busy}-0`]?.last === 119n);
+      await consumer.stop();
+      const done = await outcomeOf(plan);
+      expect(done).toMatchObject({
+        status: 'applied',
+        previewedTotals: { replays: 75n },
+        totals: { replays: 95n },
+      });
+      expect(Date.parse(done.writtenAt!)).toBeGreaterThan(Date.parse(done.requestedAt!));
+      expect(await java.startingOffsets({ group, topics: [busy], protocol })).toEqual({ [`${busy}-0`]: 25n });
+    },
+  );
 
   test.each([
     ['the stated bound', {}, 150n, 'refused', 50],
@@ -111,7 +118,9 @@ describe.concurrent('an armed plan', () => {
     const shown = await preview(all(group, { mode: 'latest' }));
     // 50 wait, and nothing has arrived for years.
     expect(shown).toMatchObject({ writeRate: 0, skipAtMost: 150n });
-    await expect(arm(shown, { skipAtMost: 1001 })).rejects.toMatchObject({ code: 'acknowledgement-required' });
+    await expect(arm(shown, { skipAtMost: 1001 })).rejects.toMatchObject({
+      code: 'acknowledgement-required',
+    });
     expect((await arm(shown, given)).skipAtMost).toBe(bound);
     await kafka.produce(busy, 200);
     await member.stop();
@@ -128,7 +137,9 @@ describe.concurrent('an armed plan', () => {
     expect(plan).toMatchObject({ writeRate: 0.5, skipAtMost: 910n });
   });
 
-  test('that was cancelled does not fire when a backup of the whole folder is restored', async ({ onTestFinished }) => {
+  test('that was cancelled does not fire when a backup of the whole folder is restored', async ({
+    onTestFinished,
+  }) => {
     const config = writableConfig(kafka.bootstrap);
     const [data, backup] = ['data', 'backup'].map((name) => join(dirname(config), name)) as [string, string];
     const serve = () => startServer(['--config', config, '--interval', '1h']);
@@ -148,7 +159,10 @@ describe.concurrent('an armed plan', () => {
     cpSync(backup, data, { recursive: true, preserveTimestamps: true });
 
     own = await serve();
-    expect(await outcomeOf(plan, plans.get)).toMatchObject({ blockers: [{ code: 'store-restored' }], canApply: true });
+    expect(await outcomeOf(plan, plans.get)).toMatchObject({
+      blockers: [{ code: 'store-restored' }],
+      canApply: true,
+    });
     expect(await offsetsOf(kafka, group)).toEqual([50]);
     expect((await plans.apply(plan)).status).toBe('applied');
   });

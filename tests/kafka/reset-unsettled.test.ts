@@ -2,6 +2,7 @@
 import { dirname, join } from 'node:path';
 import Database from 'better-sqlite3';
 import { afterAll, beforeAll, describe, expect, inject, test, type TestContext } from 'vitest';
+import { startKafka } from '@/dev/kafka/cluster';
 import { eventually, KafkaFixture } from '@/tests/support/kafka';
 import { API, startRelay, type ProxyHooks } from '@/tests/support/kafka-relay';
 import { cliJson, runCli, spawnCli } from '@/tests/support/offsetscope';
@@ -9,7 +10,6 @@ import { codes, offsetsOf, seedGroup, seedTopic, writableConfig } from '@/tests/
 
 const kafka = new KafkaFixture(inject('bootstrap'));
 const DELETE_GROUPS = 42;
-const COORDINATOR_NOT_AVAILABLE = 15;
 /** Offsets 0 to 99. */
 let topic: string;
 
@@ -54,7 +54,13 @@ describe.concurrent('a write that is not confirmed', () => {
   test('is unsettled while it is on its way, and applied and undoable once it arrives', async (context) => {
     const { group, relayed, direct, hold, resetTo, audit, sent } = await scene(context, 10);
     const commit = hold((apiKey) => apiKey === API.OffsetCommit);
-    const { exitCode, stdout, stderr } = await runCli([...resetTo(100), ...relayed, '--timeout', '5000', '--json']);
+    const { exitCode, stdout, stderr } = await runCli([
+      ...resetTo(100),
+      ...relayed,
+      '--timeout',
+      '5000',
+      '--json',
+    ]);
     const plan = JSON.parse(stdout);
     expect([exitCode, plan.status, plan.unsettled, plan.canUndo]).toEqual([3, 'partial', true, true]);
     expect(stderr).toContain(`Kafka held 10 on ${topic}-0, as before the write`);
@@ -67,17 +73,36 @@ describe.concurrent('a write that is not confirmed', () => {
     expect([await offsetsOf(kafka, group), sent(API.OffsetCommit)]).toEqual([[10], 1]);
   });
 
-  test('is not sent again after an error that a broker also gives for a write that it has made', async (context) => {
-    const { group, hooks, relayed, direct, sent } = await scene(context, 10);
-    hooks.onResponse = (apiKey, body) => {
-      // The group's error code comes before two empty lists of tagged fields.
-      if (apiKey === DELETE_GROUPS) body.writeInt16BE(COORDINATOR_NOT_AVAILABLE, body.length - 4);
-      return body;
-    };
-    const plan = await cliJson(['reset', ...relayed, '--group', group, '--delete-group', '--execute']);
-    expect([plan.status, sent(DELETE_GROUPS), await offsetsOf(kafka, group)]).toEqual(['applied', 1, []]);
-    const undo = await cliJson(['undo', plan.id, ...direct, '--execute']);
-    expect([undo.totals.skips, await offsetsOf(kafka, group)]).toEqual(['0', [10]]);
+  test('is not sent again when the broker times out and then makes it all the same', async ({
+    onTestFinished,
+  }) => {
+    const properties = { 'offsets.commit.timeout.ms': 100, 'group.coordinator.append.linger.ms': 400 };
+    const slow = await startKafka({ properties });
+    const [own, relay] = [new KafkaFixture(slow.bootstrap), await startRelay(slow.bootstrap)];
+    onTestFinished(() => (relay.close(), own.close().then(slow.stop)));
+    const commit = { topic: await seedTopic(own), partition: 0, offset: 10 };
+    await eventually(async () => {
+      await own.raw.commit('billing', [commit]).catch(() => 'timed out, as every write here does');
+      expect(await offsetsOf(own, 'billing')).toEqual([10]);
+    });
+    const flags = [
+      '--config',
+      writableConfig(relay.address, { quietPeriod: '1s', secondLook: '20s' }),
+      '--no-second-look',
+    ];
+    const plan = await cliJson([
+      'reset',
+      ...flags,
+      '--group',
+      'billing',
+      '--delete-group',
+      '--execute',
+      '--assume-stopped',
+    ]);
+    const sent = relay.requests.filter(({ apiKey }) => apiKey === DELETE_GROUPS);
+    expect([plan.status, sent.length, await offsetsOf(own, 'billing')]).toEqual(['applied', 1, []]);
+    const undo = await cliJson(['undo', plan.id, ...flags, '--execute']);
+    expect([undo.totals.skips, await offsetsOf(own, 'billing')]).toEqual(['0', [10]]);
   });
 
   test('stays unsettled after a kill, when a consumer has replayed to the old offset', async (context) => {
@@ -86,10 +111,17 @@ describe.concurrent('a write that is not confirmed', () => {
     hooks.onResponse = (apiKey, body) => (apiKey === API.OffsetCommit ? (child.kill('SIGKILL'), null) : body);
     await child;
     const consumer = await kafka.startConsumer(group, [topic]);
-    await eventually(async () => expect([consumer.received.length, await offsetsOf(kafka, group)]).toEqual([100, [100]]));
+    await eventually(async () =>
+      expect([consumer.received.length, await offsetsOf(kafka, group)]).toEqual([100, [100]]),
+    );
     await consumer.stop();
     expect(await audit()).toMatchObject([
-      { status: 'partial', unsettled: true, canUndo: true, changes: [{ result: 'unknown', readBack: '100' }] },
+      {
+        status: 'partial',
+        unsettled: true,
+        canUndo: true,
+        changes: [{ result: 'unknown', readBack: '100' }],
+      },
     ]);
   });
 });
@@ -119,7 +151,13 @@ describe.concurrent('a reset that is frozen after its intent, while another is a
     frozen.kill('SIGCONT');
     const { exitCode } = await frozen;
     const [later, first] = await audit();
-    return { exitCode, first, later, offsets: await offsetsOf(kafka, group), commits: sent(API.OffsetCommit) };
+    return {
+      exitCode,
+      first,
+      later,
+      offsets: await offsetsOf(kafka, group),
+      commits: sent(API.OffsetCommit),
+    };
   }
 
   test('finds that it has lost the lock, and sends nothing', async (context) => {
@@ -137,6 +175,9 @@ describe.concurrent('a reset that is frozen after its intent, while another is a
       status: 'applied',
       warnings: [{ code: 'overwrote-plan', message: expect.stringContaining(later.planId) }],
     });
-    expect(later.secondLook).toMatchObject({ status: 'overwritten', message: expect.stringContaining(first.planId) });
+    expect(later.secondLook).toMatchObject({
+      status: 'overwritten',
+      message: expect.stringContaining(first.planId),
+    });
   });
 });

@@ -150,10 +150,23 @@ it('never calls a group absent, or a write done, while its coordinator is down',
 
 it('resets no partition of a plan in which one has lost its leader, and the others when they are named', async () => {
   const id = coordinatedBy(2)[1]!;
-  const reset = ['reset', '--config', writableConfig(cluster.bootstrap), '--group', id, '--to-offset', '10', '--execute'];
+  const reset = [
+    'reset',
+    '--config',
+    writableConfig(cluster.bootstrap),
+    '--group',
+    id,
+    '--to-offset',
+    '10',
+    '--execute',
+  ];
   const refused = await runCli([...reset, '--topic', scratch, '--json']);
-  expect([refused.exitCode, codes(JSON.parse(refused.stdout).blockers)]).toEqual([1, ['partition-unreadable']]);
-  const commits = async () => (await client.scan({ groups: [id] })).groups.get(id)!.commits.filter(({ topic }) => topic === scratch);
+  expect([refused.exitCode, codes(JSON.parse(refused.stdout).blockers)]).toEqual([
+    1,
+    ['partition-unreadable'],
+  ]);
+  const commits = async () =>
+    (await client.scan({ groups: [id] })).groups.get(id)!.commits.filter(({ topic }) => topic === scratch);
   expect((await commits()).map(({ offset }) => offset)).toEqual([90n, 90n, 90n]);
   await cliJson([...reset, '--topic', `${scratch}:0,1`]);
   expect((await commits()).map(({ offset }) => offset).sort()).toEqual([10n, 10n, 90n]);

@@ -6,6 +6,7 @@ import { StoreMonitor } from '@/lib/store/monitor';
 import { postgresStore } from '@/lib/store/postgres';
 import { DutyLock } from '@/lib/store/postgres-lock';
 import { ReplicaTable } from '@/lib/monitor/replicas/table';
+import { sealsOf } from '@/lib/store/seals';
 import { sqliteStore } from '@/lib/store/sqlite';
 import { openStore, sqliteFileIn, type Store } from '@/lib/store/store';
 import { runCli, scratchDir } from '@/tests/support/offsetscope';
@@ -51,6 +52,18 @@ test('two schemas of one database are two stores, and a command that reads creat
 test('a database that cannot hold every group id is refused', async () => {
   const database = await postgres.create("template template0 encoding 'LATIN1'");
   await expect(open(database)).rejects.toThrow('its encoding is LATIN1');
+});
+
+test('a seal holds across our restart, and not in a copy of the database or a reloaded table', async () => {
+  const database = await postgres.create();
+  const first = await open(database);
+  const seal = await sealsOf(first, '').make('plan');
+  await first.destroy();
+  const copy = await postgres.create(`template ${new URL(database.url).pathname.slice(1)}`);
+  const holdsIn = async (where: TestDatabase) => sealsOf(await open(where), '').holds('plan', seal);
+  expect([await holdsIn(database), await holdsIn(copy)]).toEqual([true, false]);
+  await database.query('truncate plans');
+  expect(await holdsIn(database)).toBe(false);
 });
 
 test('a slow statement is given up, and the store goes on', async () => {

@@ -168,7 +168,8 @@ function exitStatusOf(plan: PlanView): number {
     return blockers.every(({ code }) => SPARE_A_PREVIEW.includes(code)) ? EXIT.done : EXIT.refused;
   if (unsettled) return EXIT.unreachable;
   const spoilt =
-    secondLook?.status === 'overwritten' || warnings.some(({ code }) => code === OLD_GROUP_REMAINS || code === OVERWROTE_PLAN);
+    secondLook?.status === 'overwritten' ||
+    warnings.some(({ code }) => code === OLD_GROUP_REMAINS || code === OVERWROTE_PLAN);
   return status === 'applied' && !spoilt ? EXIT.done : EXIT.refused;
 }
 

@@ -107,21 +107,28 @@ function withStates(record: OldRecord): Fields {
   };
 }
 
+/** Null for a damaged row, which is left as it is and must not keep the others from opening. */
+function convert({ document, chore, chore_at }: Tables['plans']): Omit<Tables['plans'], 'id'> | null {
+  try {
+    const record = JSON.parse(document) as OldRecord;
+    return {
+      document: JSON.stringify(withStates(record)),
+      chore: record.plan.status === 'refused' ? null : chore,
+      chore_at: chore === 'read-back' ? String(record.plan.checkedAt) : chore_at,
+    };
+  } catch (error) {
+    if (error instanceof SyntaxError || error instanceof TypeError) return null;
+    throw error;
+  }
+}
+
 /** Splits each plan into what was proposed and what became of it. One row at a time, since a plan can be large. */
 async function splitPlans(db: Kysely<Tables>): Promise<void> {
   for (const { id } of await db.selectFrom('plans').select('id').execute()) {
     const row = await db.selectFrom('plans').selectAll().where('id', '=', id).executeTakeFirstOrThrow();
-    const record = JSON.parse(row.document) as OldRecord;
-    const isOver = record.plan.status === 'refused';
-    await db
-      .updateTable('plans')
-      .set({
-        document: JSON.stringify(withStates(record)),
-        chore: isOver ? null : row.chore,
-        chore_at: row.chore === 'read-back' ? String(record.plan.checkedAt) : row.chore_at,
-      })
-      .where('id', '=', id)
-      .execute();
+    const converted = convert(row);
+    if (!converted) continue;
+    await db.updateTable('plans').set(converted).where('id', '=', id).execute();
   }
 }
 

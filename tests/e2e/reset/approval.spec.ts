@@ -2,7 +2,7 @@ import { approvalConfig } from '../../support/approvals';
 import { signInAs } from '../../support/auth';
 import { startServer } from '../../support/offsetscope';
 import { test as base, expect, expectAccessible } from '../support/fixtures';
-import { apply, changeOf, offsets, openReset, stoppedGroup } from './workbench';
+import { apply, changeOf, offsets, openReset, stoppedGroup, submit } from './workbench';
 
 const test = base.extend({
   server: [
@@ -58,6 +58,13 @@ test('ana asks, ben rejects one plan and approves another, and ana applies it', 
     await bens.getByRole('button', { name: 'Approve', exact: true }).click();
     await expect(page.getByText('Approved, and not applied yet')).toBeVisible();
     expect(await kafka.committedOffsets(group)).toEqual(offsets(topic, [30]));
+  });
+
+  await test.step('a refusal that passes leaves the approved plan ready to apply', async () => {
+    const member = await kafka.startConsumer(group, [topic], { autoCommit: false });
+    await submit(page, group);
+    await expect(page.getByText('Refused: nothing was written')).toBeVisible();
+    await member.stop();
   });
 
   await test.step('ana applies it, and the audit has both requests', async () => {

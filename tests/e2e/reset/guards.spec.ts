@@ -36,6 +36,44 @@ test('a consumer that joins after the preview is not overwritten, and the refusa
   await expect(page.getByRole('row').filter({ hasText: 'Refused' })).toContainText('latecomer');
 });
 
+test('a stale tab is refused, and offers only a new preview', async ({ page, context, kafka }) => {
+  const { group, topic } = await stoppedGroup(kafka, [80]);
+  const other = await context.newPage();
+  await openReset(page, { group, mode: 'latest' });
+  await expect(newOffset(page, `${topic}-0`)).toHaveValue('100');
+  await openReset(other, { group, mode: 'offset', value: '10' });
+  await apply(other, group);
+
+  await submit(page, group);
+  await expect(page.getByRole('alert').filter({ hasText: 'Refused' })).toContainText('from 80 to 10');
+  await expect(page.getByRole('link', { name: 'Preview again' })).toBeVisible();
+  await expect(applyButton(page)).toBeHidden();
+  expect(await kafka.committedOffsets(group)).toEqual(offsets(topic, [10]));
+});
+
+test('an armed skip states its bound, which can be changed and is kept to', async ({ page, kafka }) => {
+  const { group, topic } = await stoppedGroup(kafka, [90]);
+  const member = await kafka.startConsumer(group, [topic], { autoCommit: false });
+  await openReset(page, { cluster: 'strict', group, mode: 'latest' });
+  const bound = page.getByLabel('Skip at most');
+  await expect(bound).toHaveValue('50');
+  await page.getByLabel('Reason (required)').fill('The backlog is obsolete');
+  await bound.fill('1,5');
+  await expect(page.getByText('Expected a number of records')).toBeVisible();
+  await bound.fill('60');
+  await page.getByRole('checkbox', { name: /may skip up to 60 records/ }).check();
+  await expectAccessible(page);
+  await submit(page, group);
+  await expect(page.getByText('It skips 60 records at most')).toBeVisible();
+
+  await kafka.produce(topic, 51);
+  await member.stop();
+  await expect(page.getByRole('alert').filter({ hasText: 'Refused' })).toContainText(
+    'It would skip 61 records',
+  );
+  expect(await kafka.committedOffsets(group)).toEqual(offsets(topic, [90]));
+});
+
 test('a strict cluster wants a reason, and a large change accepted for the very preview', async ({
   page,
   kafka,

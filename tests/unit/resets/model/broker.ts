@@ -25,7 +25,11 @@ export interface Request {
   state: 'on its way' | 'written' | 'turned down' | 'lost';
 }
 
-const HAS_MEMBERS: Rejection = { error: 'UNKNOWN_MEMBER_ID', message: 'It has members.', mayHaveArrived: false };
+const HAS_MEMBERS: Rejection = {
+  error: 'UNKNOWN_MEMBER_ID',
+  message: 'It has members.',
+  mayHaveArrived: false,
+};
 const silence = () => new Failure('unreachable', 'outcome-unknown', 'No answer.');
 
 function bytes(...fields: (string | [bytes: 2 | 4 | 8, value: number])[]): Buffer {
@@ -90,7 +94,8 @@ export class Broker {
   async #write(targets: Targets, beforeSend?: BeforeSend): Promise<Rejection | null> {
     const [fault, plan] = [this.fault, this.sender];
     this.fault = 'none';
-    if (fault === 'killed before sending' || fault === 'frozen before the check') await this.park(fault.startsWith('killed'));
+    if (fault === 'killed before sending' || fault === 'frozen before the check')
+      await this.park(fault.startsWith('killed'));
     await beforeSend?.();
     const request: Request = { plan, targets, state: fault === 'request lost' ? 'lost' : 'on its way' };
     this.onSend(request);
@@ -106,16 +111,27 @@ export class Broker {
     return rejection;
   }
 
-  async #writeEach(places: readonly { partition: number; offset?: bigint | null }[], beforeSend?: BeforeSend) {
-    const targets = new Map(places.map(({ partition, offset = null }) => [partition, offset === null ? null : Number(offset)]));
+  async #writeEach(
+    places: readonly { partition: number; offset?: bigint | null }[],
+    beforeSend?: BeforeSend,
+  ) {
+    const targets = new Map(
+      places.map(({ partition, offset = null }) => [partition, offset === null ? null : Number(offset)]),
+    );
     const rejection = await this.#write(targets, beforeSend);
     return places.map(({ partition }) => ({ topic: 'orders', partition, rejection }));
   }
 
   #snapshot() {
-    const topic = aTopic('orders', this.logs.map(({ start, end }) => [start, end]), { id: `id-${this.topicId}` });
+    const topic = aTopic(
+      'orders',
+      this.logs.map(({ start, end }) => [start, end]),
+      { id: `id-${this.topicId}` },
+    );
     const members = this.running ? [aMember('m', { orders: [0, 1] })] : [];
-    return aSnapshot([topic], [aGroup('g', { orders: this.commits }, { members })], { scannedAt: Date.now() });
+    return aSnapshot([topic], [aGroup('g', { orders: this.commits }, { members })], {
+      scannedAt: Date.now(),
+    });
   }
 
   readonly client = {
@@ -124,7 +140,11 @@ export class Broker {
     deleteOffsets: (_, partitions, beforeSend) => this.#writeEach(partitions, beforeSend),
     recordTimes: async () => [],
     offsetsForTimes: async (lookups) =>
-      lookups.map((place) => ({ ...place, problem: null, value: place.topic === 'orders' ? null : { offset: 0n, timestamp: 0 } })),
+      lookups.map((place) => ({
+        ...place,
+        problem: null,
+        value: place.topic === 'orders' ? null : { offset: 0n, timestamp: 0 },
+      })),
     openTopic: async () => {
       if (!this.showsOffsetsTopic) throw new Failure('forbidden', 'not-authorised', 'Not authorised.');
       return { partitions: [{ lastStable: BigInt(this.#records.length) }] } as never;

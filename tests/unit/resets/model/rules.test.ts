@@ -7,7 +7,9 @@ import { openStore } from '@/lib/store/store';
 import { FAULTS } from './broker';
 import { pass, World } from './world';
 
-vi.mock('node:timers/promises', () => ({ setTimeout: async (ms: number) => void vi.setSystemTime(Date.now() + ms * 4) }));
+vi.mock('node:timers/promises', () => ({
+  setTimeout: async (ms: number) => void vi.setSystemTime(Date.now() + ms * 4),
+}));
 vi.useFakeTimers({ toFake: ['Date', 'setInterval', 'clearInterval'], now: Date.UTC(2026, 2, 4) });
 afterAll(() => void vi.useRealTimers());
 
@@ -49,7 +51,10 @@ const request = fc.oneof(
 );
 const waiting = fc.oneof(
   fc.constant({ whenStopped: false }),
-  fc.record({ whenStopped: fc.constant(true), skipAtMost: fc.option(fc.bigInt(1n, 400n), { nil: undefined, freq: 2 }) }),
+  fc.record({
+    whenStopped: fc.constant(true),
+    skipAtMost: fc.option(fc.bigInt(1n, 400n), { nil: undefined, freq: 2 }),
+  }),
 );
 
 const steps = fc.oneof(
@@ -62,12 +67,17 @@ const steps = fc.oneof(
     await world.approve(0);
     await world.apply(user, 0, ...how);
   }),
-  step(2, 'arm for a running group', [operator, request, fault, waiting], async (world, user, body, next, how) => {
-    world.setRunning(true);
-    await world.preview(user, body);
-    await world.approve(0);
-    await world.apply(user, 0, next, { ...how, whenStopped: true });
-  }),
+  step(
+    2,
+    'arm for a running group',
+    [operator, request, fault, waiting],
+    async (world, user, body, next, how) => {
+      world.setRunning(true);
+      await world.preview(user, body);
+      await world.approve(0);
+      await world.apply(user, 0, next, { ...how, whenStopped: true });
+    },
+  ),
   step(3, 'the consumer stops, and the server attends', [], async (world) => {
     world.setRunning(false);
     await world.attend();
@@ -87,7 +97,12 @@ const steps = fc.oneof(
     log.start = Math.min(Math.max(log.start, start), log.end);
   }),
   step(2, 'another tool resets', [partition, offset], (world, where, to) => world.resetByTool(where, to)),
-  step(1, 'the topic is recreated, sometimes', [offset], ({ broker }, chance) => chance % 3 === 0 && broker.recreateTopic()),
+  step(
+    1,
+    'the topic is recreated, sometimes',
+    [offset],
+    ({ broker }, chance) => chance % 3 === 0 && broker.recreateTopic(),
+  ),
   step(2, 'a late request arrives', [], (world) => world.deliverLate()),
   step(2, 'a frozen process goes on', [], (world) => world.thaw()),
   step(1, 'back up', [], (world) => world.backUp()),
@@ -97,20 +112,27 @@ const steps = fc.oneof(
 test('no interleaving breaks a rule', { timeout: 600_000 }, async () => {
   const store = await openStore('', 'memory');
   const seen = new Set<string>();
-  const settings = fc.record({ requireApproval: fc.constantFrom(false, false, true), showsOffsetsTopic: fc.boolean() });
+  const settings = fc.record({
+    requireApproval: fc.constantFrom(false, false, true),
+    showsOffsetsTopic: fc.boolean(),
+  });
   await fc.assert(
-    fc.asyncProperty(settings, fc.array(steps, { minLength: 1, maxLength: 50, size: 'max' }), async (chosen, all) => {
-      const world = new World(store, chosen, (what) => seen.add(what));
-      try {
-        for (const each of all) {
-          pass(1500);
-          await each.run(world);
-          await world.check();
+    fc.asyncProperty(
+      settings,
+      fc.array(steps, { minLength: 1, maxLength: 50, size: 'max' }),
+      async (chosen, all) => {
+        const world = new World(store, chosen, (what) => seen.add(what));
+        try {
+          for (const each of all) {
+            pass(1500);
+            await each.run(world);
+            await world.check();
+          }
+        } finally {
+          await world.close();
         }
-      } finally {
-        await world.close();
-      }
-    }),
+      },
+    ),
     { seed: Number(process.env.SEED ?? 12), numRuns: Number(process.env.RUNS ?? 300), unbiased: true },
   );
   expect([...seen]).toEqual(
@@ -118,7 +140,11 @@ test('no interleaving breaks a rule', { timeout: 600_000 }, async () => {
       ...['applied', 'unsettled', 'refused', 'waiting', 'cancelled'],
       ...['commits-moved', 'skips-too-many', 'topic-recreated', 'target-out-of-range', 'store-restored'],
       ...['overwrote-plan', 'rejected'],
-      ...['an armed skip grew inside its bound', 'a plan fired after its group had read on', 'an undo was checked'],
+      ...[
+        'an armed skip grew inside its bound',
+        'a plan fired after its group had read on',
+        'an undo was checked',
+      ],
     ]),
   );
 });

@@ -77,14 +77,33 @@ export class World {
       exactExpiry: async () => null,
     });
     const cluster: ResetContext['cluster'] = {
-      ...{ name: 'prod', flags: [], client, scan: client.scan, carryProfile: async () => undefined, onWrite() {} },
-      rules: rulesOf({ name: 'prod', allowWrites: true, guards: guardsSchema.parse({ requireApproval, quietPeriod: '1s' }) }),
+      ...{
+        name: 'prod',
+        flags: [],
+        client,
+        scan: client.scan,
+        carryProfile: async () => undefined,
+        onWrite() {},
+      },
+      rules: rulesOf({
+        name: 'prod',
+        allowWrites: true,
+        guards: guardsSchema.parse({ requireApproval, quietPeriod: '1s' }),
+      }),
       keeperOf(snapshot) {
         const keeper = keeperOf(snapshot);
-        return { ...keeper, send: (proposal, ...rest) => ((broker.sender = proposal.id), keeper.send(proposal, ...rest)) };
+        return {
+          ...keeper,
+          send: (proposal, ...rest) => ((broker.sender = proposal.id), keeper.send(proposal, ...rest)),
+        };
       },
     };
-    this.#context = { store, seals: sealsOf(store, join(this.#dir, 'data')), cluster, clusterNamed: () => cluster };
+    this.#context = {
+      store,
+      seals: sealsOf(store, join(this.#dir, 'data')),
+      cluster,
+      clusterNamed: () => cluster,
+    };
     broker.park = (isKilled) => new Promise((thaw) => this.#onPark(isKilled, thaw));
     broker.onSend = (request) => this.#checkWrite(request);
     broker.onWritten = ({ plan }, before) => this.#noteMove(before, plan);
@@ -144,14 +163,17 @@ export class World {
     for (const [id, known] of this.#plans) {
       const plan = viewOf((await loadPlan(this.store, id))!);
       const mayBeWritten = known.requests.some(({ state }) => state === 'written' || state === 'on its way');
-      const audited = entries.filter(({ planId, status }) => planId === id && (status === 'applied' || status === 'partial'));
+      const audited = entries.filter(
+        ({ planId, status }) => planId === id && (status === 'applied' || status === 'partial'),
+      );
       if (mayBeWritten) {
         expect(['applied', 'partial'], 'rule 3: a write is never denied').toContain(plan.status);
         expect(audited, 'rule 3: nor in the audit').toHaveLength(1);
         expect(plan.canUndo, 'rule 4: it can be undone').toBe(true);
       }
       expect(plan.previewedTotals, 'rule 5: the sizes stay').toEqual(known.shown.totals);
-      if (plan.approval) expect([plan.reason, plan.approval.reason], 'rule 5').toEqual([known.reason, known.reason]);
+      if (plan.approval)
+        expect([plan.reason, plan.approval.reason], 'rule 5').toEqual([known.reason, known.reason]);
       this.saw(plan.unsettled ? 'unsettled' : plan.status);
       for (const { code } of [...plan.blockers, ...plan.warnings]) this.saw(code);
     }
@@ -185,27 +207,42 @@ export class World {
     const shown = viewOf(await keepPreview(this.#context, preview));
     const { commits, topicId, running } = this.broker;
     const known: Known = {
-      ...{ shown, commits: [...commits], topicId, bound: shown.totals.skips, reason: null, isRestored: false },
+      ...{
+        shown,
+        commits: [...commits],
+        topicId,
+        bound: shown.totals.skips,
+        reason: null,
+        isRestored: false,
+      },
       ...{ movedBy: new Set(), couldBeReading: running, replaced: new Map(), requests: [] },
     };
     this.#plans.set(shown.id, known);
-    if (shown.needsApproval) await askForApproval(this.#context, preview, person(user), (known.reason = `asked by ${user}`));
+    if (shown.needsApproval)
+      await askForApproval(this.#context, preview, person(user), (known.reason = `asked by ${user}`));
     return shown;
   }
 
   preview(user: string, rest: Partial<PlanRequestInput>) {
     const request = planRequestSchema.parse({ group: 'g', topics: [{ topic: 'orders' }], ...rest });
-    return this.#inProcess(async () => this.#show(user, await previewPlan(this.#context, person(user), request)));
+    return this.#inProcess(async () =>
+      this.#show(user, await previewPlan(this.#context, person(user), request)),
+    );
   }
 
   previewUndo(user: string, age: number) {
     return this.#withPlan(age, async ({ proposal }, { replaced, topicId }) => {
       const undo = await previewUndo(this.#context, person(user), proposal.id);
       if (topicId === this.broker.topicId) {
-        const restored = new Map(undo.proposal.changes.map(({ partition, to }) => [partition, to === null ? null : Number(to)]));
+        const restored = new Map(
+          undo.proposal.changes.map(({ partition, to }) => [partition, to === null ? null : Number(to)]),
+        );
         const { requests } = this.#plans.get(proposal.id)!;
-        const partitions = requests.flatMap(({ state, targets }) => (state === 'turned down' ? [] : [...targets.keys()]));
-        for (const partition of partitions) expect(restored.get(partition), 'rule 4').toBe(replaced.get(partition));
+        const partitions = requests.flatMap(({ state, targets }) =>
+          state === 'turned down' ? [] : [...targets.keys()],
+        );
+        for (const partition of partitions)
+          expect(restored.get(partition), 'rule 4').toBe(replaced.get(partition));
         if (partitions.length > 0) this.saw('an undo was checked');
       }
       await this.#show(user, undo);
@@ -213,14 +250,18 @@ export class World {
   }
 
   approve(age: number) {
-    return this.#withPlan(age, (plan) => approvePlan(this.#context, plan, person('carol'), { acknowledge: true }));
+    return this.#withPlan(age, (plan) =>
+      approvePlan(this.#context, plan, person('carol'), { acknowledge: true }),
+    );
   }
 
   apply(user: string, age: number, fault: Fault, waiting: Pick<ApplyRequest, 'whenStopped' | 'skipAtMost'>) {
     return this.#withPlan(age, async (plan, known) => {
       if (plan.status === 'preview' || plan.status === 'refused') {
         const { shown } = known;
-        known.bound = (waiting.whenStopped && shown.skipAtMost !== null && (waiting.skipAtMost ?? shown.skipAtMost)) || shown.totals.skips;
+        known.bound =
+          (waiting.whenStopped && shown.skipAtMost !== null && (waiting.skipAtMost ?? shown.skipAtMost)) ||
+          shown.totals.skips;
         known.isRestored = false;
       }
       this.broker.fault = fault;
@@ -235,7 +276,8 @@ export class World {
 
   /** What the server does twice a second. */
   async attend() {
-    for (const { id } of await pendingStepsIn(this.store, CLUSTER.key)) await this.#inProcess(() => attend(this.#context, id));
+    for (const { id } of await pendingStepsIn(this.store, CLUSTER.key))
+      await this.#inProcess(() => attend(this.#context, id));
   }
 
   setRunning(running: boolean) {
@@ -247,7 +289,8 @@ export class World {
   consume(partition: number, count: number) {
     const { running, commits, logs } = this.broker;
     const [{ start, end }, from] = [logs[partition]!, commits[partition]!];
-    if (running && (from === null || from <= end)) this.broker.commit(partition, Math.min(Math.max(from ?? 0, start) + count, end));
+    if (running && (from === null || from <= end))
+      this.broker.commit(partition, Math.min(Math.max(from ?? 0, start) + count, end));
   }
 
   resetByTool(partition: number, offset: number) {
@@ -268,7 +311,9 @@ export class World {
   }
 
   async backUp() {
-    const rows = await Promise.all(TABLES.map((table) => this.#tables.selectFrom(table).selectAll().execute()));
+    const rows = await Promise.all(
+      TABLES.map((table) => this.#tables.selectFrom(table).selectAll().execute()),
+    );
     this.#backup = Object.fromEntries(TABLES.map((table, index) => [table, rows[index]!]));
     this.#copy('data', 'backup');
   }
@@ -287,7 +332,8 @@ export class World {
       if (!plan) this.#plans.delete(id);
       if (known.movedBy.delete('plan')) known.movedBy.add('tool');
       known.isRestored = true;
-      if (plan && (!('write' in plan) || plan.status === 'refused')) Object.assign(known, { requests: [], replaced: new Map() });
+      if (plan && (!('write' in plan) || plan.status === 'refused'))
+        Object.assign(known, { requests: [], replaced: new Map() });
     }
     // To the restored database, the writes that it has forgotten are another tool's.
     this.#strayCommits += this.broker.requests.length;
@@ -295,6 +341,7 @@ export class World {
 
   #copy(from: string, to: string) {
     rmSync(join(this.#dir, to), { recursive: true, force: true });
-    if (existsSync(join(this.#dir, from))) cpSync(join(this.#dir, from), join(this.#dir, to), { recursive: true, preserveTimestamps: true });
+    if (existsSync(join(this.#dir, from)))
+      cpSync(join(this.#dir, from), join(this.#dir, to), { recursive: true, preserveTimestamps: true });
   }
 }
