@@ -59,10 +59,11 @@ test('a seal holds across our restart, and not in a copy of the database or a re
   const first = await open(database);
   const seal = await sealsOf(first, '').make('plan');
   await first.destroy();
-  const copy = await postgres.create(`template ${new URL(database.url).pathname.slice(1)}`);
+  await database.close();
+  const copy = await postgres.create(`template "${new URL(database.url).pathname.slice(1)}"`);
   const holdsIn = async (where: TestDatabase) => sealsOf(await open(where), '').holds('plan', seal);
   expect([await holdsIn(database), await holdsIn(copy)]).toEqual([true, false]);
-  await database.query('truncate plans');
+  await sql`truncate plans`.execute(await open(database));
   expect(await holdsIn(database)).toBe(false);
 });
 
