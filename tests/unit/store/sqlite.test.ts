@@ -35,7 +35,7 @@ test('the released migrations give the schema that was released', async () => {
   const { rows } = await sql<{
     sql: string;
   }>`select sql from sqlite_master where sql is not null order by name`.execute(store);
-  const released = readFileSync(join(import.meta.dirname, 'released-schema.sql'), 'utf8');
+  const released = readFileSync(join(import.meta.dirname, '../released/schema.sql'), 'utf8');
   expect(rows.map((row) => `${row.sql};\n`).join('')).toBe(released);
 });
 

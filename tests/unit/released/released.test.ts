@@ -1,0 +1,108 @@
+// The database and the snapshot here were written by the server of commit 0910f66, on a real broker. Its groups are
+// named for what was done to them. Each began at 50 and 60 on a topic with offsets 20 to 99, but `lost` at 5 and 60.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import Database from 'better-sqlite3';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { AlertStore } from '@/lib/alerts/table';
+import { SessionStore } from '@/lib/auth/sessions-table';
+import { TokenStore } from '@/lib/auth/tokens-table';
+import { GroupStateStore } from '@/lib/monitor/clocks/table';
+import { commitsAt } from '@/lib/monitor/history/lookups';
+import { historyOf } from '@/lib/monitor/history/tables/history';
+import { SilenceStore } from '@/lib/monitor/silences/table';
+import { ProfileStore } from '@/lib/profiles/table';
+import { viewOf } from '@/lib/resets/plan/show';
+import { listApprovals } from '@/lib/resets/tables/approvals';
+import { listAttempts } from '@/lib/resets/tables/audit';
+import { loadPlan, pendingStepsIn } from '@/lib/resets/tables/plans';
+import { StoreMonitor } from '@/lib/store/monitor';
+import { openStore, sqliteFileIn, type Store } from '@/lib/store/store';
+import { toJson } from '@/lib/text/escapes';
+import { cliJson, scratchDir } from '@/tests/support/offsetscope';
+
+const KEY = 'u83hqRZV_PJ6qjk43dFMuw';
+const BEFORE_THE_RESETS = 1798606027095;
+const ALL = { limit: 100 };
+
+const monitor = new StoreMonitor();
+let store: Store;
+let released: Database.Database;
+
+/** One JSON column, as it was written. */
+const stored = (table: string, column: string) =>
+  released
+    .prepare(`select ${column} from ${table}`)
+    .pluck()
+    .all()
+    .map((text) => JSON.parse(text as string));
+const asJson = (value: unknown) => JSON.parse(toJson(value));
+
+beforeAll(async () => {
+  const bytes = gunzipSync(readFileSync(join(import.meta.dirname, 'offsetscope.db.gz')));
+  const dir = scratchDir();
+  writeFileSync(sqliteFileIn(dir), bytes);
+  released = new Database(bytes);
+  store = await openStore(dir, 'create', { monitor });
+});
+afterAll(() => store.destroy());
+
+test('every plan shows all that it showed', async () => {
+  const plans = stored('plans', 'document').map(({ plan }) => plan);
+  expect(new Set(plans.map(({ status }) => status)).size).toBe(6);
+  for (const { whenStoppedRule, ...plan } of plans) {
+    // A write that was never read back used to have no undo until it was.
+    const expected = { ...plan, canUndo: plan.canUndo || plan.unsettled };
+    expect(asJson(viewOf((await loadPlan(store, plan.id))!)), plan.group).toMatchObject(expected);
+  }
+  const steps = await pendingStepsIn(store, KEY);
+  expect(steps.map(({ step, at }) => [step, Date.parse(at) > 0]).sort()).toEqual([
+    ['fire', true],
+    ['read-back', true],
+  ]);
+});
+
+test('the audit and the requests for approval are whole, and approvers can be searched for', async () => {
+  const byId = (a: { id?: string; planId: string }, b: typeof a) =>
+    (a.id ?? a.planId).localeCompare(b.id ?? b.planId);
+  const { entries } = await listAttempts(store, { cluster: { key: KEY } }, ALL);
+  expect(asJson(entries).sort(byId)).toMatchObject(stored('plan_attempts', 'entry').sort(byId));
+  const requests = await listApprovals(
+    store,
+    { cluster: 'strict', onlyOpen: false, isVisible: () => true },
+    ALL,
+  );
+  expect(requests.entries.map(({ group, approval }) => [group, approval.reason])).toEqual(
+    ['rejected', 'asked', 'approved'].map((group) => [group, 'Obsolete']),
+  );
+  const approvedByBen = await listAttempts(store, { cluster: { key: KEY }, user: 'ben' }, ALL);
+  expect(approvedByBen.entries.map(({ group }) => group)).toEqual(['approved']);
+});
+
+test("history, the monitor's memory and all else are whole", async () => {
+  const { commits } = await commitsAt(historyOf(store, KEY, 'shop'), 'applied', BEFORE_THE_RESETS);
+  expect(commits.map(({ offset }) => offset)).toEqual([50n, 60n]);
+  expect((await new GroupStateStore(store, KEY).load()).size).toBe(stored('group_tracks', 'track').length);
+  expect((await new ProfileStore(store, KEY).get('lost')).profile).toMatchObject({
+    policy: 'latest',
+    owner: 'payments',
+  });
+  expect(await new SilenceStore(store, KEY).ofGroup('lost')).toEqual(stored('holds', 'body'));
+  expect(await new AlertStore(store).waiting('team', 100)).toHaveLength(
+    stored('alert_outbox', 'body').length,
+  );
+  expect(await new TokenStore(store).load()).toMatchObject([{ name: 'deploys' }]);
+  expect(await new SessionStore(store).load()).toHaveLength(1);
+  expect(monitor.trouble(60_000)).toBeNull();
+});
+
+test('the snapshot opens', async () => {
+  const { groups } = await cliJson(['describe', '--from', join(import.meta.dirname, 'snapshot.json')]);
+  expect(groups).toHaveLength(12);
+  expect(groups.find(({ id }: { id: string }) => id === 'lost')).toMatchObject({
+    lost: '15',
+    lag: '120',
+    profile: { owner: 'payments' },
+  });
+});
