@@ -7,19 +7,18 @@ export const FINDING_SECTIONS = {
   profile: 'From the profile',
   'over-time': 'Over time',
   'on-record': 'On record',
-  projection: 'About a projection',
 } as const;
 
 /** One row of the tables in docs/findings.md, in Markdown. */
-interface FindingEntry {
-  section: keyof typeof FINDING_SECTIONS;
+export interface FindingEntry {
   when: string;
   /** The usual one first, then the exceptions. */
   severity: `${Severity}${string}`;
   action: string | null;
 }
 
-/** Every kind of finding. No rule can raise another, the API's schema lists these, and a test holds the docs to them. */
+/** The kinds that any consumer can have; a source adds its own.
+ * No rule can raise another, the API's schema lists these, and a test holds the docs to them. */
 export const FINDING_CATALOGUE = {
   'retention-gap': {
     section: 'scan',
@@ -186,32 +185,10 @@ export const FINDING_CATALOGUE = {
     severity: 'warning; critical if records were unread',
     action: 'Open the group',
   },
-  'projection-no-offset': {
-    section: 'projection',
-    when: 'A declared tag has no row, so it reads from the beginning. Also a Kafka source with no row at all',
-    severity: 'warning; info if nothing waits',
-    action: 'Open the projection',
-  },
-  'projection-behind': {
-    section: 'projection',
-    when: 'An event has waited for `behindAfter`. The legacy journal keeps no times, so never there',
-    severity: 'warning',
-    action: 'Open the projection',
-  },
-  'projection-beyond-journal': {
-    section: 'projection',
-    when: "An offset is above the journal's last ordering",
-    severity: 'warning',
-    action: 'Open the projection',
-  },
-  'projection-paused': {
-    section: 'projection',
-    when: 'The management table marks a key as paused. The application reads that only when it starts',
-    severity: 'info',
-    action: 'Open the projection',
-  },
-} as const satisfies Record<string, FindingEntry>;
+} as const satisfies Record<string, FindingEntry & { section: keyof typeof FINDING_SECTIONS }>;
 
-export type FindingKind = keyof typeof FINDING_CATALOGUE;
+/** A source declares its own kinds here, by module augmentation. */
+// eslint-disable-next-line @typescript-eslint/no-empty-object-type
+export interface SourceFindingKinds {}
 
-export const FINDING_KINDS = Object.keys(FINDING_CATALOGUE) as FindingKind[];
+export type FindingKind = keyof (typeof FINDING_CATALOGUE & SourceFindingKinds);

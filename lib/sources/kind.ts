@@ -2,7 +2,7 @@ import type { z } from 'zod';
 import type { PartitionRow } from '@/lib/model/position';
 import type { Profile } from '@/lib/model/profile';
 import type { GroupState, ReportedGroup, SourceDetails } from '@/lib/model/snapshot';
-import type { FindingKind, Severity } from '@/lib/model/finding-kinds';
+import type { FindingEntry, FindingKind, Severity } from '@/lib/model/finding-kinds';
 
 /**
  * All that is particular to the consumers of one source, once they are read. It is pure and safe in a browser,
@@ -19,6 +19,8 @@ export interface SourceKind {
   ownsId?(id: string): boolean;
   /** Adds what the model needs to what the source reported. */
   withTraits(reported: ReportedGroup): GroupState;
+  /** The kinds of finding that only its rules raise, as a section of docs/findings.md. */
+  findings?: { heading: string; entries: Record<string, FindingEntry> };
   /** Run at each scan for each of its consumers, besides the rules for all. */
   rules?: readonly SourceRule[];
   gauges?: readonly SourceGauge[];

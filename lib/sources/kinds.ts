@@ -1,3 +1,4 @@
+import { FINDING_CATALOGUE, type FindingKind } from '@/lib/model/finding-kinds';
 import type { SourceDetails } from '@/lib/model/snapshot';
 import { consumerGroups } from './consumer-groups/kind';
 import type { DetailSchemas, SourceKind } from './kind';
@@ -8,6 +9,11 @@ export const SOURCE_KINDS: readonly SourceKind[] = [consumerGroups, projections]
 const KIND_BY_TYPE = new Map(SOURCE_KINDS.flatMap((kind) => kind.types.map((type) => [type, kind] as const)));
 
 export const CONSUMER_TYPES = [...KIND_BY_TYPE.keys()];
+
+export const FINDING_KINDS = [
+  ...Object.keys(FINDING_CATALOGUE),
+  ...SOURCE_KINDS.flatMap(({ findings }) => Object.keys(findings?.entries ?? {})),
+] as FindingKind[];
 
 export const DETAIL_SCHEMAS: DetailSchemas = Object.assign({}, ...SOURCE_KINDS.map(({ details }) => details));
 

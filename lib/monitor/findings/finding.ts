@@ -3,7 +3,8 @@ import { compare } from '@/lib/text/words';
 import type { PartitionRow } from '@/lib/model/position';
 import { instantSchema, offsetSchema, topicPartitionSchema } from '@/lib/model/values';
 import { silenceSchema } from '../silences/silence';
-import { FINDING_KINDS, SEVERITIES, type Severity } from '@/lib/model/finding-kinds';
+import { SEVERITIES, type Severity } from '@/lib/model/finding-kinds';
+import { FINDING_KINDS } from '@/lib/sources/kinds';
 
 export function isWorse(severity: Severity, than: Severity): boolean {
   return SEVERITIES.indexOf(severity) < SEVERITIES.indexOf(than);

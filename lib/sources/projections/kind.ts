@@ -1,5 +1,6 @@
 import type { SourceKind } from '../kind';
 import { withTraits } from './as-group';
+import { PROJECTION_FINDINGS } from './finding-kinds';
 import { projectionRules } from './findings';
 import { PROJECTION_GAUGES } from './gauges';
 import { looksLikeProjection, projectionSchema } from './state';
@@ -11,6 +12,7 @@ export const projections: SourceKind = {
   details: { projection: projectionSchema.optional().describe('For the type `projection`') },
   ownsId: looksLikeProjection,
   withTraits,
+  findings: { heading: 'About a projection', entries: PROJECTION_FINDINGS },
   rules: projectionRules,
   gauges: PROJECTION_GAUGES,
   label: ({ projection }) => (projection ? describeProjection(projection) : 'offsets in SQL'),

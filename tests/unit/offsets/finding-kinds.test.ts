@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { FINDING_CATALOGUE, FINDING_SECTIONS } from '@/lib/model/finding-kinds';
+import { FINDING_CATALOGUE, FINDING_SECTIONS, type FindingEntry } from '@/lib/model/finding-kinds';
 import { findingSchema } from '@/lib/monitor/findings/finding';
+import { SOURCE_KINDS } from '@/lib/sources/kinds';
 
 const documented = readFileSync('docs/findings.md', 'utf8')
   .split(/^## /m)
@@ -19,15 +20,21 @@ const documented = readFileSync('docs/findings.md', 'utf8')
   });
 
 test('the tables in docs/findings.md are the catalogue', () => {
-  expect(documented).toEqual(
-    Object.entries(FINDING_CATALOGUE).map(([kind, { section, when, severity, action }]) => [
-      FINDING_SECTIONS[section],
-      `\`${kind}\``,
-      when,
-      severity,
-      action ?? '',
-    ]),
-  );
+  const row = (heading: string, kind: string, { when, severity, action }: FindingEntry) => [
+    heading,
+    `\`${kind}\``,
+    when,
+    severity,
+    action ?? '',
+  ];
+  expect(documented).toEqual([
+    ...Object.entries(FINDING_CATALOGUE).map(([kind, entry]) =>
+      row(FINDING_SECTIONS[entry.section], kind, entry),
+    ),
+    ...SOURCE_KINDS.flatMap(({ findings }) => findings ?? []).flatMap(({ heading, entries }) =>
+      Object.entries(entries).map(([kind, entry]) => row(heading, kind, entry)),
+    ),
+  ]);
 });
 
 test("the API's schema lists the documented kinds", () => {
