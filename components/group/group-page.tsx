@@ -47,7 +47,7 @@ export function GroupPage({ id }: { id: string }): ReactNode {
         <ButtonLink page="/what-if" params={{ group: id }}>
           See its first start
         </ButtonLink>
-        {can.planResets && (
+        {can.reset && (
           <>
             <ButtonLink page="/profile" params={{ group: id }}>
               Declare its profile
@@ -76,7 +76,7 @@ const Group = memo(function Group({ group }: { group: GroupView }): ReactNode {
       {group.findings.length > 0 && <FindingList findings={group.findings} ownPage />}
       {group.keepsCommits ? <GroupStats group={group} /> : WithoutCommits && <WithoutCommits group={group} />}
       {group.keepsCommits && <ClockStats group={group} />}
-      <Forecasts group={group} actions={can.planResets} />
+      <Forecasts group={group} actions={can.reset} />
       {group.keepsCommits && !group.problem && group.partitions.length === 0 && (
         <Empty title="No partitions are known">
           The group has no commit, and no member holds or subscribes to a partition. Declare the topics that

@@ -26,7 +26,7 @@ export function useCluster(): CurrentCluster {
 }
 
 function readOnlyReason(cluster: ClusterInfo, session: Session): string | null {
-  if (!cluster.can.planResets) return 'This is a recording, so nothing can be changed.';
+  if (!cluster.can.reset) return 'This is a recording, so nothing can be changed.';
   if (!cluster.allowWrites) {
     return `Writes are not allowed on ${cluster.name}. Start offsetscope with --allow-writes, or set allowWrites for the cluster in its configuration.`;
   }

@@ -49,7 +49,7 @@ function Workbench({ form, onChange, loadingFile, fileProblem }: ResetFormState)
         actions={group && !group.projection && <TasksMenu group={group} />}
       />
       {/* The shell has a banner for a recording. */}
-      {(refusal || (readOnlyReason && can.planResets)) && (
+      {(refusal || (readOnlyReason && can.reset)) && (
         <Notice title={refusal ? 'Read-only' : 'Preview only'}>
           {readOnlyReason ?? refusal} {refusal && 'Sign in as an operator to preview and apply a reset.'}
         </Notice>

@@ -66,7 +66,7 @@ function Topic({ topic }: { topic: TopicView }): ReactNode {
             <ButtonLink page="/what-if" params={{ topics: name }}>
               What would a new group face?
             </ButtonLink>
-            {can.planResets && (
+            {can.reset && (
               <ButtonLink page="/reset" params={{ create: true, topic: name }}>
                 Create a group…
               </ButtonLink>

@@ -39,7 +39,7 @@ function FindingRow({ finding, ownPage }: { finding: ListedFinding; ownPage?: bo
   const current = use(ClusterContext);
   const [partition] = evidence.partitions;
   // A recording or a paste has no cluster behind it to preview a fix against.
-  const actionable = current !== null && current.can.planResets;
+  const actionable = current !== null && current.can.reset;
   const operates = actionable && may(current.session, 'operate', current.name, group);
   const offered = operates || (actionable && finding.action?.page !== '/reset');
   const action = (offered ? finding.action : null) ?? {

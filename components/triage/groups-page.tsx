@@ -13,7 +13,7 @@ export function GroupsPage(): ReactNode {
       <PageHeader
         title="Groups"
         actions={
-          can.planResets && (
+          can.reset && (
             <ButtonLink page="/reset" params={{ create: true }}>
               Create a group…
             </ButtonLink>

@@ -19,7 +19,7 @@ export function Answer({ answer }: { answer: WhatIf }): ReactNode {
         <h2 className="min-w-0 flex-1 basis-80 text-base font-semibold wrap-anywhere">
           {printable(premise)}
         </h2>
-        {can.planResets &&
+        {can.reset &&
           actions.map(({ label, page, params }, index) => (
             <ButtonLink
               key={label}

@@ -12,7 +12,7 @@ import { resolveDatabaseUrl } from './database';
 import { refusedSettings, underItem, withLines } from './mistakes';
 import { resolveRecords, type RecordSettings } from './records';
 import { resolveProjectionStore, type ProjectionStoreConfig } from './projections';
-import { configSchema } from './schema';
+import { clusterSchema, configSchema } from './schema';
 import { revealSecret, type Locate } from './secret';
 
 type Settings = z.output<typeof configSchema>;
@@ -106,6 +106,22 @@ export function resolveConfig(input: unknown, origin: string, locate: Locate = r
     server: { ...server, operatorToken: server.operatorToken && revealSecret(server.operatorToken, locate) },
     databaseUrl: resolveDatabaseUrl(databaseUrl, locate),
     dataDir: dataDir === undefined ? defaultDataDir() : locate(dataDir),
+  };
+}
+
+/** The defaults, for a cluster that has no brokers to connect to and no records to show. */
+export function unconnectedConfig(name: string): ClusterConfig {
+  const { allowWrites, guards, profiles, watch } = clusterSchema.parse({ name });
+  return {
+    name,
+    configured: false,
+    connection: { bootstrapServers: [] },
+    projectionStores: [],
+    records: { enabled: false },
+    allowWrites,
+    guards,
+    profiles,
+    watch,
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Health } from '@/lib/monitor/health';
+import type { Capabilities } from '@/lib/model/capabilities';
 import type { Assessment } from '@/lib/monitor/assessment';
 import type { Config } from '@/lib/config/config';
 import type { ClusterQuery } from '@/lib/monitor/query';
@@ -18,8 +19,8 @@ function isFresh({ error, scannedAt, scanMs, intervalMs }: Health, now: number):
 
 export interface MetricsSetup {
   settings: Config['metrics'];
-  /** A recording is not `live`, and has no series of its groups. */
-  clusters: readonly { name: string; live: boolean; query: ClusterQuery }[];
+  /** One that is not watched has no series of its groups. */
+  clusters: readonly { name: string; can: Pick<Capabilities, 'watch'>; query: ClusterQuery }[];
   /** Their names. */
   receivers: readonly string[];
   countUndelivered(receiver: string): Promise<number>;
@@ -28,9 +29,9 @@ export interface MetricsSetup {
 export async function metricFamilies(setup: MetricsSetup, now: number): Promise<Family[]> {
   const collectors = new Map<string, CollectorState>();
   const scans = new Map<string, Assessment>();
-  for (const { name, live, query } of setup.clusters) {
+  for (const { name, can, query } of setup.clusters) {
     const { health, latest } = query;
-    const fresh = live && isFresh(health, now);
+    const fresh = can.watch && isFresh(health, now);
     collectors.set(name, { ...health, fresh });
     if (fresh && latest) scans.set(name, latest);
   }

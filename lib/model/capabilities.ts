@@ -6,9 +6,7 @@ export const capabilitiesSchema = z.object({
   askBrokers: z
     .boolean()
     .describe('It can be asked for more than a scan holds: records, sizes, a test of the connection'),
-  planResets: z
-    .boolean()
-    .describe('A reset can be planned and audited. `allowWrites` says if it can be applied'),
+  reset: z.boolean().describe('Resets are audited, and can be applied if `allowWrites` is set'),
   annotate: z.boolean().describe('Profiles and silences can be saved'),
 });
 export type Capabilities = z.output<typeof capabilitiesSchema>;
@@ -16,7 +14,7 @@ export type Capabilities = z.output<typeof capabilitiesSchema>;
 export const WHEN_CONNECTED: Capabilities = {
   watch: true,
   askBrokers: true,
-  planResets: true,
+  reset: true,
   annotate: true,
 };
 
@@ -24,6 +22,6 @@ export const WHEN_CONNECTED: Capabilities = {
 export const WHEN_RECORDED: Capabilities = {
   watch: false,
   askBrokers: false,
-  planResets: false,
+  reset: false,
   annotate: false,
 };

@@ -4,7 +4,7 @@ import { Failure } from '@/lib/errors';
 import { profileOf } from '@/lib/model/knowledge';
 import type { Profile } from '@/lib/model/profile';
 import type { PlanView } from '@/lib/resets/plan/view';
-import type { Cluster, LiveCluster } from '@/lib/runtime/cluster';
+import type { Cluster } from '@/lib/runtime/cluster';
 import { readPage } from './page';
 import { SchemaRegistry } from './registry';
 import { showRecords } from './show';
@@ -19,12 +19,11 @@ function registryFor(settings: RegistrySettings): SchemaRegistry {
   return registry;
 }
 
-export function requireRecords(cluster: Cluster): LiveCluster {
-  if (cluster.source === 'live' && cluster.config.records.enabled) return cluster;
-  const why =
-    cluster.source === 'live'
-      ? `Record contents are switched off for ${cluster.name} in its configuration.`
-      : 'This is a recording, which holds no records. Connect to the cluster.';
+export function requireRecords(cluster: Cluster): Cluster {
+  if (cluster.config.records.enabled) return cluster;
+  const why = cluster.can.askBrokers
+    ? `Record contents are switched off for ${cluster.name} in its configuration.`
+    : 'This is a recording, which holds no records. Connect to the cluster.';
   throw new Failure('forbidden', 'records-off', why);
 }
 

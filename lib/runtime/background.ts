@@ -12,7 +12,7 @@ export type Stop = () => Promise<void>;
 /** Starts all that the server does unasked. Alerts link to pages under `baseUrl`. */
 export function startBackgroundWork(runtime: Runtime, baseUrl: string): Stop {
   const { config, store, locks, database, log } = runtime;
-  const clusters = [...runtime.clusters.values()].filter(({ source }) => source === 'live');
+  const clusters = [...runtime.clusters.values()].filter(({ can }) => can.watch);
   const stops: Stop[] = [
     startRecording({ clusters, intervalMs: config.interval, shared: locks !== null, log }),
     startPlanWorker(

@@ -8,8 +8,8 @@ import { monitorStore } from '@/lib/monitor/store';
 import { FileProfiles } from '@/lib/profiles/file-profiles';
 import { ownWritesSince } from '@/lib/resets/tables/own-writes';
 import { clusterKey } from '@/lib/store/cluster-key';
-import type { ClusterConfig } from '@/lib/config/config';
-import { Failure } from '@/lib/errors';
+import { unconnectedConfig, type ClusterConfig } from '@/lib/config/config';
+import { readOnlyRecording, recordedClient } from '@/lib/recordings/client';
 import type { Recording } from '@/lib/recordings/snapshot-file';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
 import type { ProjectionStore } from '@/lib/sources/projections/sql/store';
@@ -19,27 +19,19 @@ import { DutyLock, type LockSettings } from '@/lib/store/postgres-lock';
 import { WHEN_CONNECTED, WHEN_RECORDED, type Capabilities } from '@/lib/model/capabilities';
 import type { Store } from '@/lib/store/store';
 
-interface AnyCluster {
+export interface Cluster {
   name: string;
+  /** For the API to show. Code asks `can`. */
+  source: 'live' | 'file';
   can: Capabilities;
+  config: ClusterConfig;
+  client: ClusterClient;
+  projectionStores: readonly ProjectionStore[];
   query: ClusterQuery;
   /** Runs only in the server. */
   collector: CollectorControls;
   fileProfiles: FileProfiles;
 }
-
-export interface LiveCluster extends AnyCluster {
-  source: 'live';
-  config: ClusterConfig;
-  client: ClusterClient;
-  projectionStores: readonly ProjectionStore[];
-}
-
-export interface RecordedCluster extends AnyCluster {
-  source: 'file';
-}
-
-export type Cluster = LiveCluster | RecordedCluster;
 
 /** Every cluster given by flags is named `default`, so those are told apart by their brokers. */
 function dutyOf({ name, configured, connection }: ClusterConfig): string {
@@ -51,7 +43,7 @@ export function liveCluster(
   config: ClusterConfig,
   surroundings: Surroundings,
   locks: LockSettings | null,
-): LiveCluster {
+): Cluster {
   const { name } = config;
   const { store, intervalMs } = surroundings;
   const { client, projectionStores } = connectSources(config);
@@ -90,7 +82,7 @@ export function liveCluster(
   };
 }
 
-export function recordedCluster(recording: Recording, surroundings: Surroundings): RecordedCluster {
+export function recordedCluster(recording: Recording, surroundings: Surroundings): Cluster {
   const reader = recordedReader(recording);
   const collector = new Collector(
     { scan: () => reader.read(), rejudge: () => reader.read() },
@@ -102,17 +94,16 @@ export function recordedCluster(recording: Recording, surroundings: Surroundings
     source: 'file',
     can: WHEN_RECORDED,
     name: 'default',
+    config: unconnectedConfig('default'),
+    client: recordedClient(recording),
+    projectionStores: [],
     query,
     collector,
     fileProfiles: new FileProfiles([]),
   };
 }
 
-export function requireLive(cluster: Cluster): LiveCluster {
-  if (cluster.source === 'live') return cluster;
-  throw new Failure(
-    'forbidden',
-    'read-only',
-    'This is a recording, so it is read-only. Connect to the cluster.',
-  );
+export function requireAble(cluster: Cluster, to: keyof Capabilities): Cluster {
+  if (cluster.can[to]) return cluster;
+  throw readOnlyRecording();
 }

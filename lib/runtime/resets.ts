@@ -1,6 +1,3 @@
-import { Failure } from '@/lib/errors';
-import type { ClusterClient } from '@/lib/kafka/cluster-client';
-import { refusingClient } from '@/lib/kafka/refusing-client';
 import { mergeProfiles, UNDECLARED, type Profile } from '@/lib/model/profile';
 import type { Snapshot } from '@/lib/model/snapshot';
 import { historyOf } from '@/lib/monitor/history/tables/history';
@@ -22,43 +19,31 @@ function declared({ query }: Cluster, snapshot: Snapshot, group: string): Promis
   return query.profileOf(group, snapshot.clusterId);
 }
 
-function keepersOf(cluster: Cluster, client: ClusterClient, store: Store): ResetCluster['keeperOf'] {
-  const live = cluster.source === 'live' ? cluster : null;
+function keepersOf(cluster: Cluster, store: Store): ResetCluster['keeperOf'] {
+  const { can, client, config, query, projectionStores } = cluster;
   const ofGroup = consumerGroupKeeper({
     client,
     historyOf: ({ clusterId }) => historyOf(store, clusterId, cluster.name),
     profileOf: (snapshot, group) => declared(cluster, snapshot, group),
-    exactExpiry: live
-      ? exactExpiryReader(client, live.config.watch.budget, () => live.query.within(null))
+    exactExpiry: can.askBrokers
+      ? exactExpiryReader(client, config.watch.budget, () => query.within(null))
       : async () => null,
   });
-  const ofProjection = projectionKeeper(live?.projectionStores ?? null, ofGroup);
+  const ofProjection = projectionKeeper(can.askBrokers ? projectionStores : null, ofGroup);
   return (snapshot, group) => ofProjection(snapshot, group) ?? ofGroup(snapshot);
 }
 
 function resetCluster(cluster: Cluster, store: Store): ResetCluster {
-  const { name, collector } = cluster;
-  const live = cluster.source === 'live' ? cluster : null;
-  const client = live?.client ?? {
-    ...refusingClient(
-      () =>
-        new Failure(
-          'forbidden',
-          'read-only',
-          'This is a recording, so it is read-only. Connect to the cluster.',
-        ),
-    ),
-    scan: async () => (await cluster.query.within(null).afresh()).snapshot,
-  };
-  const keeperOf = keepers.get(live?.client ?? collector) ?? keepersOf(cluster, client, store);
-  keepers.set(live?.client ?? collector, keeperOf);
-  const flags = live?.config.configured
+  const { name, can, client, config, collector } = cluster;
+  const keeperOf = keepers.get(client) ?? keepersOf(cluster, store);
+  keepers.set(client, keeperOf);
+  const flags = config.configured
     ? ['--cluster', name]
-    : ['--bootstrap-server', live?.config.connection.bootstrapServers.join() ?? ''];
+    : ['--bootstrap-server', config.connection.bootstrapServers.join()];
   return {
     name,
-    rules: live ? rulesOf(live.config) : READ_ONLY_RECORDING,
-    flags: live ? flags : [],
+    rules: can.reset ? rulesOf(config) : READ_ONLY_RECORDING,
+    flags: can.reset ? flags : [],
     client,
     scan: (scope) => client.scan(scope),
     keeperOf,

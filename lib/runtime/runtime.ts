@@ -58,9 +58,7 @@ export async function openRuntime(
     clusters: new Map(clusters.map((cluster) => [cluster.name, cluster])),
     async close() {
       await Promise.all(clusters.map(({ collector }) => collector.close()));
-      await Promise.all(
-        clusters.flatMap((cluster) => (cluster.source === 'live' ? cluster.client.close() : [])),
-      );
+      await Promise.all(clusters.map(({ client }) => client.close()));
       await store.destroy();
     },
   };

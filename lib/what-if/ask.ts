@@ -1,5 +1,6 @@
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
 import { messageOf } from '@/lib/errors';
+import type { Capabilities } from '@/lib/model/capabilities';
 import { policyDurationMs } from '@/lib/model/clients';
 import { partitionName, type Snapshot } from '@/lib/model/snapshot';
 import { answer, supposedRows, type Sizes, type WhatIf } from './what-if';
@@ -30,14 +31,14 @@ function noSizes(problem: string): Sizes {
 }
 
 export async function whatIf(
-  cluster: { query: Pick<ClusterQuery, 'current'>; client?: ClusterClient },
+  cluster: { query: Pick<ClusterQuery, 'current'>; client: ClusterClient; can: Capabilities },
   question: Question,
 ): Promise<WhatIf & { scannedAt: string }> {
-  const { client, query } = cluster;
+  const { can, client, query } = cluster;
   const supposition = suppose(await query.current(), question);
   const { snapshot, profile, topics, added } = supposition;
   const scannedAt = isoTime(snapshot.scannedAt);
-  if (added !== undefined || !client) {
+  if (added !== undefined || !can.askBrokers) {
     const problem = added === undefined ? 'A recording has no sizes.' : 'These records do not exist yet.';
     return { scannedAt, ...answer(question, supposition, noSizes(problem)) };
   }

@@ -8,7 +8,6 @@ import { keepPreview, previewPlan } from '../../lib/resets/preview';
 import { applyPlan } from '../../lib/resets/rename';
 import { resetsOf } from '../../lib/runtime/resets';
 import { previewUndo } from '../../lib/resets/undo';
-import { requireLive } from '../../lib/runtime/cluster';
 import { openRuntime } from '../../lib/runtime/runtime';
 import { scratchDir } from './offsetscope';
 import type { TestDatabase } from './projection-databases';
@@ -101,7 +100,7 @@ export const ANN = { user: 'ann', identities: ['user:ann'], isPerson: true };
 export async function openProduct(settings: object, auth: object = {}) {
   const config = resolveConfig({ dataDir: scratchDir(), clusters: [settings], auth }, 'test');
   const runtime = await openRuntime(config, { store: 'memory' });
-  const cluster = requireLive(runtime.clusters.get('default')!);
+  const cluster = runtime.clusters.get('default')!;
   const context = resetsOf({ runtime, cluster });
   return {
     context,

@@ -33,7 +33,7 @@ export function Actions({ group }: { group: GroupView }): ReactNode {
     </ButtonLink>
   );
   const exportOffsets = <ExportOffsets group={group.id} />;
-  if (!can.planResets)
+  if (!can.reset)
     return (
       <>
         {whatIf}

@@ -12,7 +12,7 @@ export function ProjectionActions({
   id: string;
   projection: ProjectionState;
 }): ReactNode {
-  if (!useCluster().can.planResets) return null;
+  if (!useCluster().can.reset) return null;
   const { source, topics } = projection;
   // Named, so that those without a row are in the plan too.
   const topic = source === 'journal' ? tagsOf(projection).map(({ key }) => key) : topics;

@@ -39,7 +39,7 @@ export function Projection({ group, projection }: ProjectionProps): ReactNode {
         <Section title={title} controls={<span className="text-xs text-muted">{READING_HINTS[source]}</span>}>
           <DataTable
             label={title}
-            columns={keyColumns(projection, can.planResets ? group.id : null)}
+            columns={keyColumns(projection, can.reset ? group.id : null)}
             rows={keys}
             rowKey={({ key, manifest }) => `${manifest} ${key}`}
           />

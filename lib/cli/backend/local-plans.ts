@@ -14,7 +14,7 @@ import { applyPlan } from '@/lib/resets/rename';
 import type { AuditFilter } from '@/lib/resets/tables/audit';
 import { clusterKeyOf } from '@/lib/resets/tables/keys';
 import { previewUndo } from '@/lib/resets/undo';
-import { liveCluster, requireLive, type Cluster, type LiveCluster } from '@/lib/runtime/cluster';
+import { liveCluster, requireAble, type Cluster } from '@/lib/runtime/cluster';
 import { resetsOf } from '@/lib/runtime/resets';
 import type { Runtime } from '@/lib/runtime/runtime';
 import { configFrom, DEFAULT_CONFIG_FILE, withCluster } from '../cluster-options';
@@ -89,14 +89,14 @@ export async function withLocalPlans<Result>(
       database: runtime.database,
       log: runtime.log,
     };
-    const opened: LiveCluster[] = [];
-    const open = (config: ClusterConfig): LiveCluster => {
+    const opened: Cluster[] = [];
+    const open = (config: ClusterConfig): Cluster => {
       const cluster = liveCluster(config, surroundings, null);
       opened.push(cluster);
       return cluster;
     };
     try {
-      const live = requireLive(chosen);
+      const live = requireAble(chosen, 'reset');
       const { config } = live;
       const cluster =
         timeout === undefined

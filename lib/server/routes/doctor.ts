@@ -1,8 +1,8 @@
 import { getDoctorReport } from '@/lib/api/doctor';
 import { sharedReport } from '@/lib/doctor/doctor';
-import { requireLive } from '@/lib/runtime/cluster';
+import { requireAble } from '@/lib/runtime/cluster';
 import { route } from '../route';
 
 export const doctorRoutes = [
-  route(getDoctorReport, ({ cluster }) => sharedReport(requireLive(cluster).config)),
+  route(getDoctorReport, ({ cluster }) => sharedReport(requireAble(cluster, 'askBrokers').config)),
 ];

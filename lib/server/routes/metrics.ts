@@ -11,11 +11,7 @@ export const metricRoutes = [
   route(getMetrics, async ({ runtime: { config, clusters, store } }) => {
     const setup: MetricsSetup = {
       settings: config.metrics,
-      clusters: [...clusters.values()].map(({ name, source, query }) => ({
-        name,
-        live: source === 'live',
-        query,
-      })),
+      clusters: [...clusters.values()],
       receivers: config.alerts.receivers.map(({ name }) => name),
       countUndelivered: (receiver) => new AlertStore(store).countWaiting(receiver),
     };

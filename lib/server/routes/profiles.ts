@@ -4,7 +4,7 @@ import type { ProfileChange } from '@/lib/model/profile';
 import { selectPolicies } from '@/lib/monitor/views/profile-list';
 import { editProfile, groupProfile, profileStoreOf } from '@/lib/monitor/group-profiles';
 import type { GroupScope } from '@/lib/monitor/view';
-import { requireLive } from '@/lib/runtime/cluster';
+import { requireAble } from '@/lib/runtime/cluster';
 import type { ProfileStore } from '@/lib/profiles/table';
 import { isoTime } from '@/lib/text/time';
 import { pageOf } from '../paging';
@@ -32,7 +32,7 @@ export const profileRoutes = [
   route(getProfile, ({ cluster, runtime, query }) => groupProfile(cluster, runtime.store, query.group)),
 
   route(saveProfile, async ({ cluster, runtime, body, user }) => {
-    await editProfile(requireLive(cluster), runtime.store, { ...body, user });
+    await editProfile(requireAble(cluster, 'annotate'), runtime.store, { ...body, user });
     return groupProfile(cluster, runtime.store, body.group);
   }),
 

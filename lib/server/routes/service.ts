@@ -7,15 +7,15 @@ import { route } from '../route';
 const OK = { status: 'ok' } as const;
 
 function describeCluster(cluster: Cluster): ClusterInfo {
-  const config = cluster.source === 'live' ? cluster.config : undefined;
+  const { config } = cluster;
   return {
     name: cluster.name,
     source: cluster.source,
     can: cluster.can,
     pasted: cluster.query.latest?.snapshot.pasted ?? null,
-    bootstrapServers: config?.connection.bootstrapServers ?? [],
-    allowWrites: config?.allowWrites ?? false,
-    showsRecords: config?.records.enabled ?? false,
+    bootstrapServers: config.connection.bootstrapServers,
+    allowWrites: config.allowWrites,
+    showsRecords: config.records.enabled,
     groupCount: cluster.query.latest?.groups.size ?? null,
     health: cluster.query.health,
   };

@@ -4,7 +4,6 @@ import { assess } from '@/lib/monitor/evaluate';
 import { FROM_FLAGS, resolveConfig } from '@/lib/config/config';
 import type { Assessment } from '@/lib/monitor/assessment';
 import { startBackgroundWork } from '@/lib/runtime/background';
-import { requireLive } from '@/lib/runtime/cluster';
 import { clusterNamed, openRuntime } from '@/lib/runtime/runtime';
 import { answerLines } from '../line-process';
 import type { ScanAnswer } from './programs';
@@ -12,7 +11,7 @@ import type { ScanAnswer } from './programs';
 const [bootstrapServers, dataDir = ''] = process.argv.slice(2);
 const config = resolveConfig({ clusters: [{ name: 'default', bootstrapServers }] }, FROM_FLAGS);
 const runtime = await openRuntime({ ...config, dataDir }, { store: 'create' });
-const { client, collector, query } = requireLive(clusterNamed(runtime, 'default'));
+const { client, collector, query } = clusterNamed(runtime, 'default');
 let turning = false;
 
 async function timed(read: () => Promise<Assessment>): Promise<ScanAnswer> {

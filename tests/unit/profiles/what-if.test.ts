@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it, vi } from 'vitest';
 import { aView } from '@/tests/support/views';
+import { WHEN_CONNECTED, WHEN_RECORDED } from '@/lib/model/capabilities';
 import type { Profile } from '@/lib/model/profile';
 import type { Snapshot, TopicPartition } from '@/lib/model/snapshot';
 import { questionSchema } from '@/lib/what-if/scenarios';
@@ -9,7 +10,8 @@ import { aGroup, aSnapshot, aTopic, knowing } from '../../support/snapshots';
 
 function asker(snapshot: Snapshot, profile: Partial<Profile> = {}, client?: object) {
   const assessment = aView(snapshot, knowing(profile));
-  const cluster = { query: { current: async () => assessment }, client } as Parameters<typeof whatIf>[0];
+  const can = client ? WHEN_CONNECTED : WHEN_RECORDED;
+  const cluster = { query: { current: async () => assessment }, client, can } as Parameters<typeof whatIf>[0];
   return (question: object) => whatIf(cluster, questionSchema.parse(question));
 }
 

@@ -25,7 +25,7 @@ test('a recording is labelled, and is read-only', async () => {
     {
       name: 'default',
       source: 'file',
-      can: { watch: false, askBrokers: false, planResets: false, annotate: false },
+      can: { watch: false, askBrokers: false, reset: false, annotate: false },
       allowWrites: false,
       health: { scannedAt: '2026-03-04T09:00:00.000Z' },
     },

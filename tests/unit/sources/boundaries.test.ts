@@ -50,5 +50,5 @@ test('the model knows no source', () => {
 });
 
 test('code asks what a cluster can do, and not whether it is live or a file', () => {
-  expect(filesWith(/\b(source [!=]== '(live|file)'|[!=]== 'live')/, RESETS, /^lib\//)).toEqual([]);
+  expect(filesWith(/\b(source [!=]== '(live|file)'|[!=]== 'live')/)).toEqual([]);
 });
