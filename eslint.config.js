@@ -1,38 +1,80 @@
+import { readdirSync } from 'node:fs';
+import { dirname, relative, resolve, sep } from 'node:path';
 import next from 'eslint-config-next/core-web-vitals';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import typescript from 'typescript-eslint';
 
-const entryPoints = ['cli', 'server'];
-const subjects = [
-  'alerts',
-  'auth',
-  'doctor',
-  'metrics',
-  'monitor',
-  'profiles',
-  'recordings',
-  'records',
-  'resets',
-  'runtime',
-  'sources',
-  'what-if',
+/** The subjects of lib/, from the lowest. Each imports only those before it, so there is no cycle between them. */
+const ORDER = [
+  ...[
+    'errors',
+    'limits',
+    'collections',
+    'pace',
+    'version',
+    'text',
+    'text-file',
+    'log',
+    'permissions',
+    'model',
+  ],
+  ...['kafka', 'config', 'store', 'sources', 'recordings', 'profiles', 'monitor', 'what-if', 'resets'],
+  // How a source's offsets are reset builds on the monitor and on resets, which build on how they are read.
+  'sources/*/resets',
+  ...['api', 'records', 'alerts', 'metrics', 'auth', 'doctor', 'cluster', 'server', 'wiring', 'cli'],
 ];
-const adapters = ['config', 'kafka', 'store'];
-const serverSide = [...entryPoints, ...adapters, 'runtime'];
+
+/** Pages import these, and the pure files of the others. */
+const IN_BROWSERS = ['text', 'permissions', 'model', 'api'];
+const NOT_IN_BROWSERS = [
+  'text-file',
+  'log',
+  'kafka',
+  'config',
+  'store',
+  ...ORDER.slice(ORDER.indexOf('api') + 1),
+];
 
 const kafkajs = { regex: '^kafkajs', message: 'Only lib/kafka imports kafkajs.' };
 const nodeBuiltins = { regex: '^node:', message: 'This code also runs in the browser.' };
 
-/** Imports point one way: entry points, subjects, adapters, the model. */
-function layer(files, forbidden, ...others) {
-  const upwards = {
-    regex: `^@/lib/(${forbidden.join('|')})(/|$)`,
-    message: 'That is a higher layer: see docs/architecture.md.',
-  };
-  return { files, rules: { 'no-restricted-imports': ['error', { patterns: [upwards, ...others] }] } };
+const unlisted = readdirSync(new URL('lib', import.meta.url)).filter(
+  (name) => !ORDER.includes(name.replace(/\.ts$/, '')),
+);
+if (unlisted.length > 0)
+  throw new Error(`Give lib/${unlisted.join()} a place in ORDER, in eslint.config.js.`);
+
+function anyOf(subjects) {
+  return `(${subjects.map((name) => name.replace('*', '[^/]+')).join('|')})(/|$)`;
 }
 
-const folders = (names) => names.map((name) => `lib/${name}/**`);
+function importsOf(subject, place) {
+  const higher = ORDER.slice(place + 1);
+  const message = `That subject comes after ${subject}: see docs/architecture.md.`;
+  const patterns = [
+    ...(higher.length > 0 ? [{ regex: `^@/lib/${anyOf(higher)}`, message }] : []),
+    ...(subject === 'sources' ? [{ regex: '^\\..*/resets/', message }] : []),
+    ...(subject === 'kafka' ? [] : [kafkajs]),
+    ...(IN_BROWSERS.includes(subject) ? [nodeBuiltins] : []),
+  ];
+  return {
+    files: [`lib/${subject}/**`, `lib/${subject}.ts`],
+    rules: { 'no-restricted-imports': ['error', { patterns }] },
+  };
+}
+
+/** A relative path could reach another subject unseen. */
+const ownSubjectOnly = {
+  meta: { messages: { crosses: "Import another subject as '@/lib/…'." } },
+  create: (context) => ({
+    ImportDeclaration({ source }) {
+      const subjectOf = (path) => relative(import.meta.dirname, path).split(sep)[1];
+      const target = resolve(dirname(context.filename), source.value);
+      const crosses = source.value.startsWith('.') && subjectOf(target) !== subjectOf(context.filename);
+      if (crosses) context.report({ node: source, messageId: 'crosses' });
+    },
+  }),
+};
 
 export default defineConfig(
   globalIgnores(['.next', '.cache', 'dist', 'test-results', 'playwright-report', 'next-env.d.ts']),
@@ -60,12 +102,13 @@ export default defineConfig(
     rules: { eqeqeq: 'error', '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] },
   },
   { files: ['tests/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
-  { files: folders(entryPoints), rules: { 'no-restricted-imports': ['error', { patterns: [kafkajs] }] } },
-  layer(folders(subjects), entryPoints, kafkajs),
-  layer(folders(adapters), entryPoints, kafkajs),
-  layer(folders(['kafka']), [...entryPoints, ...subjects]),
-  layer(folders(['api']), serverSide, kafkajs, nodeBuiltins),
-  layer(folders(['model', 'text']), [...serverSide, 'api'], kafkajs, nodeBuiltins),
+  ORDER.map(importsOf),
+  {
+    files: ['lib/**'],
+    ignores: ['lib/version.ts'],
+    plugins: { offsetscope: { rules: { 'own-subject-only': ownSubjectOnly } } },
+    rules: { 'offsetscope/own-subject-only': 'error' },
+  },
   {
     files: ['app/**', 'components/**'],
     rules: {
@@ -74,7 +117,7 @@ export default defineConfig(
         {
           patterns: [
             {
-              regex: `lib/(${serverSide.join('|')})(/|$)`,
+              regex: `lib/${anyOf(NOT_IN_BROWSERS)}`,
               message: 'Pages reach the server through lib/api.',
             },
             kafkajs,

@@ -7,7 +7,7 @@ import { Button } from '@/components/ui/button';
 import { Field, Input } from '@/components/ui/field';
 import { Notice } from '@/components/ui/notice';
 import { approvePlan, getApprovalActions, rejectPlan, withdrawPlan } from '@/lib/api/approvals';
-import { may } from '@/lib/api/permissions';
+import { may } from '@/lib/permissions';
 import type { PlanView } from '@/lib/resets/plan/view';
 
 /** For a request that is open: its author can withdraw it, and other operators approve or reject it. */

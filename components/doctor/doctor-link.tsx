@@ -4,7 +4,7 @@ import { usePathname } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { useCluster } from '@/components/query/cluster';
 import { ButtonLink } from '@/components/ui/links';
-import { groupScope } from '@/lib/api/permissions';
+import { groupScope } from '@/lib/permissions';
 
 const DOCTOR_PAGE = '/doctor';
 

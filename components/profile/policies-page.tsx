@@ -13,7 +13,7 @@ import { PageHeader } from '@/components/ui/headings';
 import { ButtonLink } from '@/components/ui/links';
 import { Segmented } from '@/components/ui/segmented';
 import { Empty } from '@/components/ui/states';
-import { may } from '@/lib/api/permissions';
+import { may } from '@/lib/permissions';
 import { listPolicies } from '@/lib/api/profiles';
 import { POLICY_FILTERS, type PolicyFilter } from '@/lib/monitor/views/profile-list';
 import { formatCount } from '@/lib/text/words';

@@ -7,7 +7,7 @@ import { useApiMutation } from '@/components/query/use-api';
 import { Button } from '@/components/ui/button';
 import { CARD } from '@/components/ui/card';
 import { Notice } from '@/components/ui/notice';
-import { refusalOf } from '@/lib/api/permissions';
+import { refusalOf } from '@/lib/permissions';
 import { saveProfile } from '@/lib/api/profiles';
 import type { GroupProfile } from '@/lib/monitor/views/profile-list';
 import { draftOf, readDraft, type Draft, type DraftErrors } from './draft';

@@ -2,7 +2,7 @@
 
 import { createContext, use, type ReactNode } from 'react';
 import type { ClusterInfo } from '@/lib/api/clusters';
-import { may } from '@/lib/api/permissions';
+import { may } from '@/lib/permissions';
 import type { Session } from '@/lib/api/session';
 import { pageUrl, type QueryParams } from '@/lib/text/links';
 

@@ -5,7 +5,7 @@ import { useCluster } from '@/components/query/cluster';
 import { DownloadLink } from '@/components/reset/download-link';
 import { ButtonLink } from '@/components/ui/links';
 import { apiUrl } from '@/lib/api/call';
-import { maySeeRecords } from '@/lib/api/permissions';
+import { maySeeRecords } from '@/lib/permissions';
 import { downloadSkipped, type Isolation } from '@/lib/api/records';
 import type { PlanView } from '@/lib/resets/plan/view';
 

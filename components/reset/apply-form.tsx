@@ -12,7 +12,7 @@ import { PageLink } from '@/components/ui/links';
 import { Name } from '@/components/ui/name';
 import { Notice } from '@/components/ui/notice';
 import { useNow } from '@/components/ui/time';
-import { may } from '@/lib/api/permissions';
+import { may } from '@/lib/permissions';
 import { applyPlan } from '@/lib/api/plans';
 import type { PlanView } from '@/lib/resets/plan/view';
 import { counted } from '@/lib/text/words';

@@ -6,7 +6,7 @@ import { useCluster } from '@/components/query/cluster';
 import { buttonClass } from '@/components/ui/button';
 import { Name } from '@/components/ui/name';
 import { Notice } from '@/components/ui/notice';
-import { may } from '@/lib/api/permissions';
+import { may } from '@/lib/permissions';
 import type { PlanView } from '@/lib/resets/plan/view';
 import { pageUrl } from '@/lib/text/links';
 

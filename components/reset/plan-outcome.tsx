@@ -7,7 +7,7 @@ import { Button } from '@/components/ui/button';
 import { Notice } from '@/components/ui/notice';
 import { Failed } from '@/components/ui/states';
 import { Time, useNow } from '@/components/ui/time';
-import { may } from '@/lib/api/permissions';
+import { may } from '@/lib/permissions';
 import { cancelPlan } from '@/lib/api/plans';
 import { OVERWROTE_PLAN, type PlanView } from '@/lib/resets/plan/view';
 import { formatDuration } from '@/lib/text/time';

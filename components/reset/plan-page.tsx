@@ -13,7 +13,7 @@ import { PageHeader } from '@/components/ui/headings';
 import { ButtonLink, GroupLink } from '@/components/ui/links';
 import { Notice } from '@/components/ui/notice';
 import { Failed, PagePanel } from '@/components/ui/states';
-import { may } from '@/lib/api/permissions';
+import { may } from '@/lib/permissions';
 import { getPlan, undoPlan } from '@/lib/api/plans';
 import { isOpen } from '@/lib/resets/plan/approval';
 import type { PlanView } from '@/lib/resets/plan/view';

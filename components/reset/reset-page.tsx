@@ -10,7 +10,7 @@ import { Name } from '@/components/ui/name';
 import { Notice } from '@/components/ui/notice';
 import { Loading } from '@/components/ui/states';
 import { getGroup } from '@/lib/api/groups';
-import { refusalOf } from '@/lib/api/permissions';
+import { refusalOf } from '@/lib/permissions';
 import { ChooseGroup } from './choose-group';
 import type { ResetForm } from './form';
 import { ResetPreview } from './reset-preview';

@@ -8,7 +8,7 @@ import { buttonClass } from '@/components/ui/button';
 import { CARD } from '@/components/ui/card';
 import { Dialog } from '@/components/ui/dialog';
 import { PageLink } from '@/components/ui/links';
-import { may } from '@/lib/api/permissions';
+import { may } from '@/lib/permissions';
 import type { GroupView, PartitionView } from '@/lib/monitor/views/group-view';
 import type { QueryParams } from '@/lib/text/links';
 import { CopyGroupForm } from './copy-group-form';

@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { ApprovalsLink } from '@/components/approvals/nav-link';
 import { useCluster, type CurrentCluster } from '@/components/query/cluster';
 import { PageLink } from '@/components/ui/links';
-import { groupScope } from '@/lib/api/permissions';
+import { groupScope } from '@/lib/permissions';
 
 interface Entry {
   label: string;

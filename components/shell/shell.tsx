@@ -9,7 +9,7 @@ import { useApiQuery, useRefreshOnScan } from '@/components/query/use-api';
 import { useSession } from '@/components/sign-in/use-session';
 import { Failed, Loading } from '@/components/ui/states';
 import { listClusters } from '@/lib/api/clusters';
-import { mayEverywhere } from '@/lib/api/permissions';
+import { mayEverywhere } from '@/lib/permissions';
 import { SIGN_IN_PAGE, TOKENS_PAGE } from '@/lib/api/sign-in';
 import { Banners } from './banners';
 import { Header } from './header';

@@ -9,7 +9,7 @@ import { Dialog } from '@/components/ui/dialog';
 import { Name } from '@/components/ui/name';
 import { Failed } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
-import { may } from '@/lib/api/permissions';
+import { may } from '@/lib/permissions';
 import type { Session } from '@/lib/api/session';
 import { getSignInMethods, SIGN_IN_PAGE, signOut, TOKENS_PAGE } from '@/lib/api/sign-in';
 import { printable } from '@/lib/text/escapes';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { ALL, type Grant } from '@/lib/api/permissions';
+import { ALL, type Grant } from '@/lib/permissions';
 import { printable } from '@/lib/text/escapes';
 
 function named(globs: readonly string[], all: string): string {

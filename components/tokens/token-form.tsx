@@ -7,7 +7,7 @@ import { CodeBlock } from '@/components/ui/copy-button';
 import { Field, Input, Select } from '@/components/ui/field';
 import { Notice } from '@/components/ui/notice';
 import { Failed } from '@/components/ui/states';
-import { ALL, ROLES, type Role } from '@/lib/api/permissions';
+import { ALL, ROLES, type Role } from '@/lib/permissions';
 import type { Session } from '@/lib/api/session';
 import type { createToken, TokenInfo } from '@/lib/api/tokens';
 

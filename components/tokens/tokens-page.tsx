@@ -12,7 +12,7 @@ import { PageHeader } from '@/components/ui/headings';
 import { Name } from '@/components/ui/name';
 import { Empty, Failed, PagePanel } from '@/components/ui/states';
 import { Ago, Time, useNow } from '@/components/ui/time';
-import { refusalOf } from '@/lib/api/permissions';
+import { refusalOf } from '@/lib/permissions';
 import { getSession, type Session } from '@/lib/api/session';
 import { createToken, listTokens, revokeToken, type TokenInfo } from '@/lib/api/tokens';
 import { TokenForm } from './token-form';

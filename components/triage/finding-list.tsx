@@ -8,7 +8,7 @@ import { Badge } from '@/components/ui/badge';
 import { CARD } from '@/components/ui/card';
 import { ButtonLink, GroupLink } from '@/components/ui/links';
 import { SEVERITY_TONE } from '@/components/ui/tone';
-import { may } from '@/lib/api/permissions';
+import { may } from '@/lib/permissions';
 import { findingKey } from '@/lib/monitor/findings/finding';
 import { partitionName } from '@/lib/model/snapshot';
 import { printable } from '@/lib/text/escapes';

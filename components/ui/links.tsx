@@ -4,7 +4,7 @@ import clsx from 'clsx';
 import Link from 'next/link';
 import { use, type ComponentProps, type ReactNode } from 'react';
 import { ClusterContext } from '@/components/query/cluster';
-import { may } from '@/lib/api/permissions';
+import { may } from '@/lib/permissions';
 import type { QueryParams } from '@/lib/text/links';
 import { buttonClass, type ButtonLook } from './button';
 import { Name } from './name';

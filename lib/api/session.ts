@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { instantSchema } from '@/lib/model/values';
 import type { Endpoint } from './endpoint';
-import { grantSchema } from './permissions';
+import { grantSchema } from '@/lib/permissions';
 
 const sessionSchema = z.object({
   user: z.string().nullable().describe('The name that the audit records; null when anonymous'),

@@ -2,19 +2,9 @@ import { z } from 'zod';
 import { durationSchema, instantSchema } from '@/lib/model/values';
 import { DAY_MS } from '@/lib/text/time';
 import type { Endpoint } from './endpoint';
-import { grantInputSchema, grantSchema, toGrant } from './permissions';
+import { grantSchema, personSchema, tokenGrantsSchema, tokenNameSchema } from '@/lib/permissions';
 
 const LONGEST_LIFE_MS = 3650 * DAY_MS;
-
-export const tokenNameSchema = z
-  .string()
-  .regex(/^\w[\w.-]{0,63}$/, 'Expected up to 64 letters, digits, dots, dashes and underscores')
-  .refine((name) => name !== 'operator', 'The audit has that name for the operator token');
-
-/** People's names are compared without letter case. */
-export const personSchema = z.string().trim().min(1).max(256).toLowerCase();
-
-export const tokenGrantsSchema = z.array(grantInputSchema.transform(toGrant)).min(1).max(20);
 
 const tokenSchema = z.object({
   name: z.string(),

@@ -1,15 +1,15 @@
 import type { z } from 'zod';
-import { mayHandOn } from '@/lib/api/permissions';
+import { mayHandOn } from '@/lib/permissions';
 import type { Session } from '@/lib/api/session';
 import type { createToken, TokenInfo } from '@/lib/api/tokens';
 import type { AuthConfig } from '@/lib/config/auth';
 import { Failure } from '@/lib/errors';
-import type { Runtime } from '@/lib/runtime/runtime';
+import type { AuthParts } from './parts';
 import { TokenStore, type StoredToken } from './tokens-table';
 import { formatUtc, isoTime } from '@/lib/text/time';
 import { compare } from '@/lib/text/words';
 import { Mirror } from './mirror';
-import { holdersOf, lacksAddress, namesOf, userNamed } from './people';
+import { holdersOf, lacksAddress, namesOf, userNamed } from '@/lib/config/people';
 import { hashSecret, newToken, TOKEN_PREFIX } from './secrets';
 import { configuredTokens, tokenSession } from './sessions';
 
@@ -38,10 +38,10 @@ export class ApiTokens {
   readonly #store: TokenStore;
   readonly #mirror: Mirror<StoredToken>;
 
-  constructor(private readonly runtime: Runtime) {
-    this.#configured = configuredTokens(runtime.config.auth);
-    this.#store = new TokenStore(runtime.store);
-    this.#mirror = new Mirror(this.#store, runtime.log);
+  constructor(private readonly parts: AuthParts) {
+    this.#configured = configuredTokens(parts.config.auth);
+    this.#store = new TokenStore(parts.store);
+    this.#mirror = new Mirror(this.#store, parts.log);
   }
 
   async find(token: string, confirmed: boolean): Promise<Session | undefined> {
@@ -90,7 +90,7 @@ export class ApiTokens {
         'A token gets only clusters and groups that you administer, and records that you may read.';
       throw new Failure('forbidden', 'role-required', message);
     }
-    const { auth } = this.runtime.config;
+    const { auth } = this.parts.config;
     if (owner !== undefined) assertOwner(auth, owner);
     const [token, now] = [newToken(), Date.now()];
     // Or a token that expires could renew itself.
@@ -112,7 +112,7 @@ export class ApiTokens {
       throw new Failure('refused', 'token-exists', `There is a token named ${name} already.`);
     }
     this.#mirror.saved(stored.hash, stored);
-    this.runtime.log.info(
+    this.parts.log.info(
       { user: admin.user, token: name, owner: stored.owner, grants, expiresAt: stored.expiresAt },
       'token made',
     );
@@ -134,7 +134,7 @@ export class ApiTokens {
     }
     await this.#store.remove(stored.hash);
     this.#mirror.saved(stored.hash, null);
-    this.runtime.log.info({ user: admin.user, token: name }, 'token revoked');
+    this.parts.log.info({ user: admin.user, token: name }, 'token revoked');
   }
 
   #describe(stored: StoredToken): TokenInfo {
@@ -144,7 +144,7 @@ export class ApiTokens {
       source: 'api',
       grants,
       owner: owner ?? null,
-      identities: holdersOf(this.runtime.config.auth, owner, stored.identities),
+      identities: holdersOf(this.parts.config.auth, owner, stored.identities),
       createdBy,
       createdAt,
       expiresAt,
@@ -153,7 +153,7 @@ export class ApiTokens {
   }
 
   #describeConfigured(): TokenInfo[] {
-    const { auth } = this.runtime.config;
+    const { auth } = this.parts.config;
     return auth.tokens.map(({ name, grants, owner, expires = null }) => ({
       name,
       source: 'configuration',

@@ -1,9 +1,9 @@
 import type { Session } from '@/lib/api/session';
-import type { Runtime } from '@/lib/runtime/runtime';
+import type { AuthParts } from './parts';
 import { SessionStore, type StoredSession } from './sessions-table';
 import { isoTime } from '@/lib/text/time';
 import { Mirror } from './mirror';
-import { userNamed } from './people';
+import { userNamed } from '@/lib/config/people';
 import { hashSecret, randomSecret } from './secrets';
 import { OPERATOR, personSession } from './sessions';
 
@@ -16,9 +16,9 @@ export class BrowserSessions {
   readonly #store: SessionStore;
   readonly #mirror: Mirror<StoredSession>;
 
-  constructor(private readonly runtime: Runtime) {
-    this.#store = new SessionStore(runtime.store);
-    this.#mirror = new Mirror(this.#store, runtime.log);
+  constructor(private readonly parts: AuthParts) {
+    this.#store = new SessionStore(parts.store);
+    this.#mirror = new Mirror(this.#store, parts.log);
   }
 
   /** `secret` goes into the cookie. It works with the database down, on this replica. */
@@ -29,14 +29,14 @@ export class BrowserSessions {
       hash: hashSecret(secret),
       proof: this.#proof(secret, who),
       seenAt: isoTime(now),
-      expiresAt: isoTime(now + this.runtime.config.auth.sessions.lifetime),
+      expiresAt: isoTime(now + this.parts.config.auth.sessions.lifetime),
     };
     await this.#mirror.change(stored.hash, stored, () => this.#store.add(stored));
     return { secret, expiresAt: stored.expiresAt };
   }
 
   async find(secret: string, confirmed: boolean): Promise<Session | undefined> {
-    const { idle } = this.runtime.config.auth.sessions;
+    const { idle } = this.parts.config.auth.sessions;
     const hash = hashSecret(secret);
     const isIdle = ({ seenAt }: StoredSession): boolean => Date.now() - Date.parse(seenAt) >= idle;
     let stored = await this.#mirror.find(hash, confirmed);
@@ -49,7 +49,7 @@ export class BrowserSessions {
   }
 
   sessionFor({ method, ...who }: SignedIn): Session {
-    return method === 'operator-token' ? OPERATOR : personSession(this.runtime.config, { ...who, method });
+    return method === 'operator-token' ? OPERATOR : personSession(this.parts.config, { ...who, method });
   }
 
   async close(secret: string): Promise<void> {
@@ -62,7 +62,7 @@ export class BrowserSessions {
   }
 
   #proof(secret: string, { method, name }: SignedIn): string {
-    const { server, auth } = this.runtime.config;
+    const { server, auth } = this.parts.config;
     const vouchedBy = {
       password: userNamed(auth, name)?.passwordHash,
       oidc: auth.oidc?.issuer,

@@ -1,6 +1,6 @@
 import type { Session } from '@/lib/api/session';
 import { Failure } from '@/lib/errors';
-import type { Runtime } from '@/lib/runtime/runtime';
+import type { AuthParts } from './parts';
 import { hasSignIn, isOperatorToken, visitorSession } from './access';
 import { addressMatcher, clientAddress, networkOf } from './addresses';
 import { ApiTokens } from './api-tokens';
@@ -8,7 +8,7 @@ import { Attempts } from './attempts';
 import { BrowserSessions, type SignedIn } from './browser-sessions';
 import { OidcProvider } from './oidc';
 import { isPassword } from './passwords';
-import { userNamed } from './people';
+import { userNamed } from '@/lib/config/people';
 import { TOKEN_PREFIX } from './secrets';
 import { OPERATOR, personSession } from './sessions';
 
@@ -36,20 +36,20 @@ export class Gate {
   /** Apart, so that a script with an old token does not lock people out. */
   readonly #tokensByAddress = new Attempts(MOST_FAILURES.address);
 
-  constructor(private readonly runtime: Runtime) {
-    const { server, auth } = runtime.config;
+  constructor(private readonly parts: AuthParts) {
+    const { server, auth } = parts.config;
     const signInProxies = auth.proxy?.addresses ?? [];
-    this.tokens = new ApiTokens(runtime);
+    this.tokens = new ApiTokens(parts);
     this.provider = auth.oidc && new OidcProvider(auth.oidc);
-    this.visitor = visitorSession(runtime.config);
-    this.#sessions = new BrowserSessions(runtime);
+    this.visitor = visitorSession(parts.config);
+    this.#sessions = new BrowserSessions(parts);
     this.#isSignInProxy = addressMatcher(signInProxies);
     this.#isProxy = addressMatcher([...signInProxies, ...server.trustedProxies]);
   }
 
   /** With `confirmed`, a session or a token that was just ended on another replica is known to be. */
   async identify(caller: Caller, confirmed: boolean): Promise<Session> {
-    if (!hasSignIn(this.runtime.config)) return this.visitor;
+    if (!hasSignIn(this.parts.config)) return this.visitor;
     // Health checks come here too, so a replica that nobody uses still knows everyone when the database fails.
     this.#sessions.keepFresh();
     this.tokens.keepFresh();
@@ -63,7 +63,7 @@ export class Gate {
   }
 
   async checkPassword(caller: Caller, name: string, password: string): Promise<SignedIn> {
-    const { auth } = this.runtime.config;
+    const { auth } = this.parts.config;
     const user = userNamed(auth, name);
     const [network, account] = [networkOf(this.#addressOf(caller)), user?.name ?? name.trim().toLowerCase()];
     try {
@@ -103,19 +103,19 @@ export class Gate {
     }
     if (caller.cookie) await this.#sessions.close(caller.cookie);
     const { secret, expiresAt } = await this.#sessions.open(who);
-    this.runtime.log.info({ user, method, address: this.#addressOf(caller) }, 'signed in');
+    this.parts.log.info({ user, method, address: this.#addressOf(caller) }, 'signed in');
     return { session: { ...session, expiresAt }, secret };
   }
 
   async signOut(caller: Caller, { user, method }: Session): Promise<void> {
     if (!caller.cookie || method === 'anonymous') return;
     await this.#sessions.close(caller.cookie);
-    this.runtime.log.info({ user, method, address: this.#addressOf(caller) }, 'signed out');
+    this.parts.log.info({ user, method, address: this.#addressOf(caller) }, 'signed out');
   }
 
   logFailure(caller: Caller, method: Session['method'], { code, message }: Failure, user?: string): void {
     const address = this.#addressOf(caller);
-    this.runtime.log.warn({ user, method, address, code, cause: message }, 'sign-in failed');
+    this.parts.log.warn({ user, method, address, code, cause: message }, 'sign-in failed');
   }
 
   #addressOf({ peer, header }: Caller): string {
@@ -123,7 +123,7 @@ export class Gate {
   }
 
   #fromProxy({ peer, header }: Caller): Session | undefined {
-    const { proxy } = this.runtime.config.auth;
+    const { proxy } = this.parts.config.auth;
     if (!proxy || !this.#isSignInProxy(peer)) return undefined;
     // Proxies send UTF-8, and Node reads headers as Latin-1.
     const text = (name?: string): string => Buffer.from((name && header(name)) ?? '', 'latin1').toString();
@@ -131,7 +131,7 @@ export class Gate {
     const teams = text(proxy.groupsHeader)
       .split(/[,|]/)
       .flatMap((team) => team.trim() || []);
-    return name ? personSession(this.runtime.config, { method: 'proxy', name, teams }) : undefined;
+    return name ? personSession(this.parts.config, { method: 'proxy', name, teams }) : undefined;
   }
 
   async #fromToken(caller: Caller, token: string, confirmed: boolean): Promise<Session> {
@@ -155,7 +155,7 @@ export class Gate {
 
   /** A person may have chosen this token, so it can be guessed. API tokens cannot, and are never locked out. */
   async #isOperator(caller: Caller, token: string): Promise<boolean> {
-    if (!isOperatorToken(this.runtime.config.server, token)) return false;
+    if (!isOperatorToken(this.parts.config.server, token)) return false;
     return !(await this.#tokensByAddress.isSpent(networkOf(this.#addressOf(caller))));
   }
 

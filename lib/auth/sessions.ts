@@ -1,8 +1,8 @@
-import { ALL, may, maySeeRecords, type Grant } from '@/lib/api/permissions';
+import { ALL, may, maySeeRecords, type Grant } from '@/lib/permissions';
 import type { Session } from '@/lib/api/session';
 import type { AuthConfig } from '@/lib/config/auth';
 import type { Config } from '@/lib/config/config';
-import { holdersOf, identitiesOf, namesOf, userNamed } from './people';
+import { holdersOf, identitiesOf, namesOf, userNamed } from '@/lib/config/people';
 
 export const EVERYTHING: Grant = { role: 'admin', clusters: [ALL], groups: [ALL], records: [ALL] };
 export const READING: Grant = { role: 'viewer', clusters: [ALL], groups: [ALL], records: [] };

@@ -1,5 +1,5 @@
 import type { Kysely } from 'kysely';
-import type { Grant } from '@/lib/api/permissions';
+import type { Grant } from '@/lib/permissions';
 import { decodeRows } from '@/lib/store/rows';
 import type { Store } from '@/lib/store/store';
 

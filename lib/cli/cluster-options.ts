@@ -8,8 +8,8 @@ import { parseRecording } from '@/lib/recordings/recording';
 import type { Recording } from '@/lib/recordings/snapshot-file';
 import { readTextFile } from '@/lib/text-file';
 import { LIMITS } from '@/lib/limits';
-import type { Cluster } from '@/lib/runtime/cluster';
-import { clusterNamed, openRuntime, type Runtime } from '@/lib/runtime/runtime';
+import { clusterNamed, type Cluster } from '@/lib/cluster';
+import { openApp, type App } from '@/lib/wiring';
 import { shellWord } from '@/lib/text/escapes';
 import { listed } from '@/lib/text/words';
 import { tell } from './output';
@@ -147,24 +147,26 @@ export function recordingFrom({
 export async function withCluster<Result>(
   options: ClusterOptions,
   intent: 'read' | 'write',
-  use: (cluster: Cluster, runtime: Runtime) => Promise<Result>,
-  config = configFrom(options, intent === 'write'),
+  use: (cluster: Cluster, app: App) => Promise<Result>,
+  config = configFrom(options),
 ): Promise<Result> {
-  const runtime = await openRuntime(config, {
+  const app = await openApp(config, {
     store: intent === 'write' ? 'create' : 'if-present',
     recording: recordingFrom(options),
   });
   try {
-    return await use(clusterNamed(runtime, options.cluster ?? onlyCluster(runtime)), runtime);
+    return await use(
+      clusterNamed(app.clusters, options.cluster ?? onlyCluster([...app.clusters.keys()])),
+      app,
+    );
   } finally {
-    const { status, message } = runtime.database();
+    const { status, message } = app.database();
     if (status === 'damaged') tell(`Warning: ${message}`);
-    await runtime.close();
+    await app.close();
   }
 }
 
-function onlyCluster({ clusters }: Runtime): string {
-  const names = [...clusters.keys()];
+export function onlyCluster(names: readonly string[]): string {
   if (names.length === 1 && names[0]) return names[0];
   const message =
     names.length === 0

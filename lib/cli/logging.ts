@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { Option } from 'commander';
 import { LOG_LEVELS, type LogLevel } from '@/lib/config/log';
-import { log, logFormat, setLogFormat, type LogFormat } from '@/lib/runtime/log';
+import { log, logFormat, setLogFormat, type LogFormat } from '@/lib/log';
 import { version } from '@/lib/version';
 import { tell } from './output';
 

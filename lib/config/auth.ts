@@ -1,8 +1,14 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
-import { ALL, grantInputSchema, toGrant } from '@/lib/api/permissions';
-import { personSchema, tokenGrantsSchema, tokenNameSchema } from '@/lib/api/tokens';
-import { lacksAddress, namesOf } from '@/lib/auth/people';
+import {
+  ALL,
+  grantInputSchema,
+  personSchema,
+  toGrant,
+  tokenGrantsSchema,
+  tokenNameSchema,
+} from '@/lib/permissions';
+import { lacksAddress, namesOf } from './people';
 import { Failure } from '@/lib/errors';
 import { durationSchema } from '@/lib/model/values';
 import { Glob } from '@/lib/text/glob';

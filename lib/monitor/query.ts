@@ -1,13 +1,14 @@
 import { Mutex } from 'async-mutex';
 import { profileOf } from '@/lib/model/knowledge';
 import type { Profile } from '@/lib/model/profile';
+import type { GroupScope } from '@/lib/permissions';
 import type { Assessment } from './assessment';
 import type { Collector } from './collector';
 import type { Health } from './health';
 import type { NamedGroups } from './monitor';
 import type { ClusterReader } from './reader';
 import type { StoredSilence } from './silences/table';
-import { problemsWithin, viewOf, type ClusterView, type GroupScope } from './view';
+import { problemsWithin, viewOf, type ClusterView } from './view';
 
 /** What the queries of one cluster share, whatever their scope. */
 interface Shared {

@@ -1,16 +1,10 @@
+import type { GroupScope } from '@/lib/permissions';
 import { append, groupBy } from '@/lib/collections';
 import type { Problem } from '@/lib/model/snapshot';
 import type { Assessment, GroupSummary } from './assessment';
 import type { Finding } from './findings/finding';
 import { withSilences } from './silences/apply';
 import type { StoredSilence } from './silences/table';
-
-/** Some of a cluster's groups. */
-export interface GroupScope {
-  /** Equal for equal scopes. */
-  key: string;
-  has(group: string): boolean;
-}
 
 /** An assessment as one reader sees it: with its silences, and as if the cluster had only the groups in their scope. */
 export interface ClusterView extends Assessment {

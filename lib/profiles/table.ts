@@ -1,6 +1,12 @@
 import type { Kysely } from 'kysely';
 import { Failure } from '@/lib/errors';
-import { profileSchema, type Profile, type ProfileChange } from '@/lib/model/profile';
+import {
+  mergeProfiles,
+  profileSchema,
+  UNDECLARED,
+  type Profile,
+  type ProfileChange,
+} from '@/lib/model/profile';
 import { formatUtc, isoTime } from '@/lib/text/time';
 import { decodeRows } from '@/lib/store/rows';
 import type { Store } from '@/lib/store/store';
@@ -82,6 +88,12 @@ export class ProfileStore {
   async save(edit: ProfileEdit): Promise<void> {
     let saved = false;
     while (!saved) saved = await this.#db.transaction().execute((db) => this.#trySave(edit, db));
+  }
+
+  /** Gives a group another's profile. What is already saved for the group itself wins a field. */
+  async inherit(group: string, inherited: Profile, user: string): Promise<void> {
+    const profile = mergeProfiles([inherited, (await this.get(group)).profile ?? {}]);
+    if (profile !== UNDECLARED) await this.save({ group, profile, user });
   }
 
   /** False when another replica has just taken the next revision. */

@@ -1,15 +1,27 @@
 import type { RecordPage, RecordQuery } from '@/lib/api/records';
+import type { ClusterConfig } from '@/lib/config/config';
 import type { RegistrySettings } from '@/lib/config/records';
 import { Failure } from '@/lib/errors';
+import type { ClusterClient } from '@/lib/kafka/cluster-client';
+import type { Capabilities } from '@/lib/model/capabilities';
 import { profileOf } from '@/lib/model/knowledge';
 import type { Profile } from '@/lib/model/profile';
+import type { ClusterQuery } from '@/lib/monitor/query';
 import type { PlanView } from '@/lib/resets/plan/view';
-import type { Cluster } from '@/lib/runtime/cluster';
 import { readPage } from './page';
 import { SchemaRegistry } from './registry';
 import { showRecords } from './show';
 import { skippedRanges } from './skipped';
 import { assertOneStart } from './start';
+
+/** A cluster, as far as its records need one. */
+interface Cluster {
+  name: string;
+  can: Capabilities;
+  config: ClusterConfig;
+  client: ClusterClient;
+  query: ClusterQuery;
+}
 
 const registries = new WeakMap<RegistrySettings, SchemaRegistry>();
 

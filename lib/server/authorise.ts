@@ -6,12 +6,12 @@ import {
   may,
   mayEverywhere,
   type Action,
-} from '@/lib/api/permissions';
+} from '@/lib/permissions';
 import type { Session } from '@/lib/api/session';
 import { Failure } from '@/lib/errors';
 import { findPlan } from '@/lib/resets/context';
-import type { Cluster } from '@/lib/runtime/cluster';
-import type { Runtime } from '@/lib/runtime/runtime';
+import type { Cluster } from '@/lib/cluster';
+import type { Store } from '@/lib/store/store';
 import { homeOf } from './plan-access';
 
 export function actionOf({ access }: Endpoint): Action {
@@ -57,13 +57,13 @@ export function authoriseGroups(
 
 /** An id finds a plan through any cluster's path, so one from another Kafka needs the role there as well. */
 export async function authorisePlan(
-  { runtime, cluster, session }: { runtime: Runtime; cluster: Cluster; session: Session },
+  { store, cluster, session }: { store: Store; cluster: Cluster; session: Session },
   action: Action,
   id: string,
 ): Promise<void> {
   // Spares reading what may be 100,000 partitions twice.
   if (mayEverywhere(session, action)) return;
-  const { proposal: plan } = await findPlan(runtime, id);
+  const { proposal: plan } = await findPlan({ store }, id);
   const clusters = [cluster.name, homeOf(plan, cluster)];
   if (!clusters.every((name) => may(session, 'read', name, plan.group))) {
     throw new Failure('not-found', 'plan-not-found', `There is no plan ${id} for a group that you may read.`);

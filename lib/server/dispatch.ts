@@ -2,34 +2,35 @@ import type { z } from 'zod';
 import { CLUSTER_PATH, type Endpoint } from '@/lib/api/endpoint';
 import type { Session } from '@/lib/api/session';
 import type { Gate } from '@/lib/auth/gate';
+import { clusterNamed, clustersFor } from '@/lib/cluster';
+import type { Config } from '@/lib/config/config';
 import { Failure } from '@/lib/errors';
-import { clusterNamed, scopedRuntime, type Runtime } from '@/lib/runtime/runtime';
 import { describeIssues, FIRST_ISSUE } from '@/lib/text/issues';
 import { actionOf, authorise, authoriseGroups, authorisePlan } from './authorise';
 import { callerOf } from './cookies';
 import { readQuery } from './query';
 import { readBody } from './request-guards';
 import { jsonResponse } from './responses';
-import type { HttpContext, Route } from './route';
+import type { HttpContext, Route, RouteParts } from './route';
 
 /** Anyone can send these, so they must cost little. */
 const PUBLIC_BODY_BYTES = 1024 * 1024;
 
 /** The steps that every route shares: identify, authorise, validate, handle, respond. */
 export function dispatch(
-  whole: Runtime,
+  { config, store, seals, clusters: all }: RouteParts,
   gate: Gate,
   { endpoint, handle }: Route,
 ): (http: HttpContext) => Promise<Response> {
   const isOfPlan = endpoint.path.startsWith(`${CLUSTER_PATH}/plans/{id}`);
   return async (http) => {
-    const session = await identify(whole, gate, http, endpoint);
+    const session = await identify(config, gate, http, endpoint);
     http.logNotes.user = session.user ?? undefined;
     authorise(session, endpoint);
     // A cluster that the caller may not read is answered as one that does not exist.
-    const runtime = endpoint.access === 'public' ? whole : scopedRuntime(whole, session);
+    const clusters = endpoint.access === 'public' ? all : clustersFor(session, all);
     const { params } = http;
-    const cluster = params.cluster === undefined ? undefined : clusterNamed(runtime, params.cluster);
+    const cluster = params.cluster === undefined ? undefined : clusterNamed(clusters, params.cluster);
     if (cluster) authorise(session, endpoint, cluster.name);
     const input = {
       query: endpoint.query && validate(endpoint.query, readQuery(http.request.url, endpoint.query)),
@@ -37,20 +38,27 @@ export function dispatch(
     };
     if (cluster) authoriseGroups(session, endpoint, cluster.name, input);
     if (cluster && isOfPlan)
-      await authorisePlan({ runtime, cluster, session }, actionOf(endpoint), params.id ?? '');
+      await authorisePlan({ store, cluster, session }, actionOf(endpoint), params.id ?? '');
     const user = session.user ?? 'anonymous';
-    const answer = await handle({ runtime, gate, http, session, user, params, cluster, ...input });
+    const answer = await handle({
+      config,
+      store,
+      seals,
+      clusters,
+      gate,
+      http,
+      session,
+      user,
+      params,
+      cluster,
+      ...input,
+    });
     return answer instanceof Response ? answer : jsonResponse(answer);
   };
 }
 
 /** What is open to all stays open to a caller whose token is refused. */
-async function identify(
-  { config }: Runtime,
-  gate: Gate,
-  http: HttpContext,
-  endpoint: Endpoint,
-): Promise<Session> {
+async function identify(config: Config, gate: Gate, http: HttpContext, endpoint: Endpoint): Promise<Session> {
   try {
     return await gate.identify(callerOf(http, config), actionOf(endpoint) !== 'read');
   } catch (error) {

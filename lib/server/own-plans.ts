@@ -1,5 +1,5 @@
 // What the monitor is told of our own plans. It reads none of their tables itself.
-import type { Holder } from '@/lib/api/permissions';
+import type { Holder } from '@/lib/permissions';
 import { LIMITS } from '@/lib/limits';
 import type { AppliedPlan } from '@/lib/monitor/history/chart-events';
 import type { Span } from '@/lib/monitor/history/tables/scans';

@@ -1,4 +1,4 @@
-import { may, refusalOf, type Action, type Holder } from '@/lib/api/permissions';
+import { may, refusalOf, type Action, type Holder } from '@/lib/permissions';
 import { isPerson, type Session } from '@/lib/api/session';
 import { Failure } from '@/lib/errors';
 import { bar, isOwn } from '@/lib/resets/approvals';
@@ -6,8 +6,8 @@ import { findPlan, type Actor } from '@/lib/resets/context';
 import { approvalText, isOpen } from '@/lib/resets/plan/approval';
 import type { Plan } from '@/lib/resets/plan/plan';
 import { sourceOf, type AuditEntry, type PlanSource, type PlanView } from '@/lib/resets/plan/view';
-import type { Cluster } from '@/lib/runtime/cluster';
-import type { Runtime } from '@/lib/runtime/runtime';
+import type { Cluster } from '@/lib/cluster';
+import type { Store } from '@/lib/store/store';
 
 export function actorOf({ user, identities }: Session): Actor {
   return { user: user ?? 'anonymous', identities, isPerson: isPerson(identities) };
@@ -54,10 +54,10 @@ export function assertMayUseSource(
 
 /** The plan that a request names. The roles on its own group have been checked, as for every such route. */
 export async function planFor(
-  call: { runtime: Runtime; cluster: Cluster; session: Session; params: { id: string } },
+  call: { store: Store; cluster: Cluster; session: Session; params: { id: string } },
   action: Action,
 ): Promise<Plan> {
-  const plan = await findPlan(call.runtime, call.params.id);
+  const plan = await findPlan(call, call.params.id);
   assertMayUseSource(call.session, action, plan.proposal, homeOf(plan.proposal, call.cluster));
   return plan;
 }

@@ -2,8 +2,10 @@ import type { z } from 'zod';
 import type { Endpoint, PathParams, ResponseOf } from '@/lib/api/endpoint';
 import type { Session } from '@/lib/api/session';
 import type { Gate } from '@/lib/auth/gate';
-import type { Cluster } from '@/lib/runtime/cluster';
-import type { Runtime } from '@/lib/runtime/runtime';
+import type { Cluster, Clusters } from '@/lib/cluster';
+import type { Config } from '@/lib/config/config';
+import type { Seals } from '@/lib/store/seals';
+import type { Store } from '@/lib/store/store';
 import type { LogNotes } from './request-log';
 
 export interface HttpContext {
@@ -17,10 +19,17 @@ export interface HttpContext {
   cookiesToSet: string[];
 }
 
+export interface RouteParts {
+  config: Config;
+  store: Store;
+  seals: Seals;
+  clusters: Clusters;
+}
+
 /** What a handler is given, once the request has been authorised and validated. */
-export interface Call<E extends Endpoint> {
-  /** With only the clusters that the caller may read, whose queries show only the groups that they may. */
-  runtime: Runtime;
+export interface Call<E extends Endpoint> extends RouteParts {
+  /** Only the clusters that the caller may read, whose queries show only the groups that they may. */
+  clusters: Clusters;
   gate: Gate;
   http: HttpContext;
   session: Session;

@@ -2,14 +2,14 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { isIPv6, type AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
 import { provideService } from '@/lib/api/route-handler';
 import { Failure, messageOf } from '@/lib/errors';
 import { LIMITS } from '@/lib/limits';
-import { startBackgroundWork } from '@/lib/runtime/background';
-import type { Runtime } from '@/lib/runtime/runtime';
 import { keepHeapSmall } from './heap';
 import { requestListener } from './listener';
 import { nextApp } from './next';
+import type { RouteParts } from './route';
 import { createService } from './service';
 
 /** Long enough for a reset under way to finish and record its result, and within Kubernetes' 30 s. */
@@ -17,6 +17,12 @@ const GRACE_MS = 20_000;
 
 /** Above the 60 s for which proxies reuse a connection: one that we closed first would be a 502. */
 const KEEP_ALIVE_MS = 75_000;
+
+export interface ServerParts extends RouteParts {
+  log: Logger;
+  /** Starts all that the server does unasked, and gives what stops it. Alerts link to pages under `baseUrl`. */
+  startBackgroundWork(baseUrl: string): () => Promise<void>;
+}
 
 export interface RunningServer {
   /** Where a browser on this machine, or behind the proxy, finds it. */
@@ -28,11 +34,11 @@ async function drained(underWay: ReadonlySet<Promise<unknown>>): Promise<void> {
   while (underWay.size > 0) await Promise.allSettled(underWay);
 }
 
-export async function startServer(runtime: Runtime, { dev }: { dev: boolean }): Promise<RunningServer> {
+export async function startServer(parts: ServerParts, { dev }: { dev: boolean }): Promise<RunningServer> {
   keepHeapSmall();
-  const { host, port, publicUrl } = runtime.config.server;
-  const listener = requestListener(runtime.config.server, runtime.log, nextApp(dev));
-  provideService(createService(runtime));
+  const { host, port, publicUrl } = parts.config.server;
+  const listener = requestListener(parts.config.server, parts.log, nextApp(dev));
+  provideService(createService(parts));
   // Connections do not say what is under way: a handler outlives its client, and browsers open spare ones.
   const underWay = new Set<Promise<unknown>>();
   const server = createServer(
@@ -54,11 +60,11 @@ export async function startServer(runtime: Runtime, { dev }: { dev: boolean }): 
 
   const shownHost = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : isIPv6(host) ? `[${host}]` : host;
   const url = new URL(publicUrl ?? `http://${shownHost}:${(server.address() as AddressInfo).port}`).origin;
-  const stopBackgroundWork = startBackgroundWork(runtime, url);
+  const stopBackgroundWork = parts.startBackgroundWork(url);
   return {
     url,
     async stop() {
-      runtime.log.info({ requests: underWay.size }, 'stopping');
+      parts.log.info({ requests: underWay.size }, 'stopping');
       // A connection that was busy at `close` would otherwise be kept alive after its answer.
       const sweep = setInterval(() => server.closeIdleConnections(), 100);
       server.close();
@@ -68,8 +74,8 @@ export async function startServer(runtime: Runtime, { dev }: { dev: boolean }): 
       ]);
       clearInterval(sweep);
       server.closeAllConnections();
-      if (finished) runtime.log.info('stopped');
-      else runtime.log.warn({ requests: underWay.size }, 'stopped with work under way');
+      if (finished) parts.log.info('stopped');
+      else parts.log.warn({ requests: underWay.size }, 'stopped with work under way');
     },
   };
 }

@@ -1,22 +1,22 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Service } from '@/lib/api/route-handler';
 import { Gate } from '@/lib/auth/gate';
-import type { Runtime } from '@/lib/runtime/runtime';
+import type { AuthParts } from '@/lib/auth/parts';
 import { nameOf, unknownRoute } from './addresses';
 import { dispatch } from './dispatch';
 import { peerOf, stateOf } from './private-headers';
 import { failureOf, jsonResponse } from './responses';
-import type { HttpContext } from './route';
+import type { HttpContext, RouteParts } from './route';
 import { ROUTES } from './routes';
 import { signInRedirects } from './sign-in';
 
 /** Answers for the route handlers in app/. */
-export function createService(runtime: Runtime): Service {
-  const gate = new Gate(runtime);
+export function createService(parts: RouteParts & AuthParts): Service {
+  const gate = new Gate(parts);
   const handlers = new Map(
     [
-      ...ROUTES.map((route) => [route.endpoint, dispatch(runtime, gate, route)] as const),
-      ...signInRedirects(runtime.config, gate),
+      ...ROUTES.map((route) => [route.endpoint, dispatch(parts, gate, route)] as const),
+      ...signInRedirects(parts.config, gate),
     ].map(([address, handle]) => [nameOf(address), handle]),
   );
   // In the context of a request Next takes over `fetch`, and a connection opened there would keep the request alive.
@@ -28,7 +28,7 @@ export function createService(runtime: Runtime): Service {
       if (!handle) throw unknownRoute();
       return await handle(http);
     } catch (error) {
-      const { body, status, headers } = failureOf(error, runtime.log, http.request.url);
+      const { body, status, headers } = failureOf(error, parts.log, http.request.url);
       http.logNotes.code = body.error.code;
       return jsonResponse(body, status, headers);
     }

@@ -205,7 +205,7 @@ export function projectionSuite(create: () => Promise<TestDatabase>) {
     const first = { key: 't-1', before: row('t-1', '4'), after: row('t-1', '0') };
     for (const before of [row('t-2', '10'), row('t-2', '11', 1n), undefined]) {
       const swaps = [first, { key: 't-2', before, after: row('t-2', '0') }];
-      expect(await swapRows(cluster.projectionStores[0]!.config, 'carts', swaps)).toHaveProperty('refused');
+      expect(await swapRows(cluster.config.projectionStores[0]!, 'carts', swaps)).toHaveProperty('refused');
       expect(await storedOffsets(database)).toEqual({ 't-1': '4', 't-2': '11' });
     }
   });

@@ -6,9 +6,9 @@ import { findPlan } from '../../lib/resets/context';
 import { viewOf } from '../../lib/resets/plan/show';
 import { keepPreview, previewPlan } from '../../lib/resets/preview';
 import { applyPlan } from '../../lib/resets/rename';
-import { resetsOf } from '../../lib/runtime/resets';
+import { resetsOf } from '../../lib/cluster';
 import { previewUndo } from '../../lib/resets/undo';
-import { openRuntime } from '../../lib/runtime/runtime';
+import { openApp } from '../../lib/wiring';
 import { scratchDir } from './offsetscope';
 import type { TestDatabase } from './projection-databases';
 
@@ -99,13 +99,13 @@ export const ANN = { user: 'ann', identities: ['user:ann'], isPerson: true };
 /** The product in this process, as the command and the server put it together. */
 export async function openProduct(settings: object, auth: object = {}) {
   const config = resolveConfig({ dataDir: scratchDir(), clusters: [settings], auth }, 'test');
-  const runtime = await openRuntime(config, { store: 'memory' });
-  const cluster = runtime.clusters.get('default')!;
-  const context = resetsOf({ runtime, cluster });
+  const app = await openApp(config, { store: 'memory' });
+  const cluster = app.clusters.get('default')!;
+  const context = resetsOf({ ...app, cluster });
   return {
     context,
     cluster,
-    close: () => runtime.close(),
+    close: () => app.close(),
     view: async (id = CARTS) => viewGroup(await cluster.query.afresh({ groups: [id] }), id),
     preview: async (request: Partial<PlanRequestInput>) =>
       viewOf(

@@ -9,12 +9,12 @@ import { readingOf } from '@/lib/resets/plan/reading';
 import { viewOf } from '@/lib/resets/plan/show';
 import { armed, sending, settled } from '@/lib/resets/plan/states';
 import { intendedWrite, readBack } from '@/lib/resets/plan/write';
-import { resetsOf } from '@/lib/runtime/resets';
+import { clusterNamed, resetsOf } from '@/lib/cluster';
 import { anAttempt } from './plans';
 import { planRequestSchema } from '@/lib/resets/plan/request';
 import { UNDECLARED } from '@/lib/model/profile';
 import { previewPlan } from '@/lib/resets/preview';
-import { clusterNamed, openRuntime } from '@/lib/runtime/runtime';
+import { openApp } from '@/lib/wiring';
 import { AlertStore } from '@/lib/alerts/table';
 import {
   insertBlocks,
@@ -77,15 +77,15 @@ export const ODD_IDS = [
 async function aPreview(changes: Partial<Plan['proposal']> = {}) {
   const snapshot = aSnapshot([aTopic('orders', [[0, 2n ** 63n - 1n]])], [aGroup('billing', { orders: [5] })]);
   const recording = { cluster: 'test', snapshot, profiles: new Map() };
-  const runtime = await openRuntime(resolveConfig({}, 'test'), { store: 'memory', recording });
+  const app = await openApp(resolveConfig({}, 'test'), { store: 'memory', recording });
   const ana = { user: 'ana', identities: [], isPerson: true };
   const request = planRequestSchema.parse({ group: 'billing', allTopics: true, to: { mode: 'latest' } });
   const plan = await previewPlan(
-    resetsOf({ runtime, cluster: clusterNamed(runtime, 'default') }),
+    resetsOf({ ...app, cluster: clusterNamed(app.clusters, 'default') }),
     ana,
     request,
   );
-  await runtime.close();
+  await app.close();
   return { ...plan, proposal: { ...plan.proposal, ...changes } } as PlanIn<'preview'>;
 }
 

@@ -8,7 +8,7 @@ import { useCluster } from '@/components/query/cluster';
 import { Button, buttonClass } from '@/components/ui/button';
 import { ButtonLink } from '@/components/ui/links';
 import { apiUrl } from '@/lib/api/call';
-import { refusalOf } from '@/lib/api/permissions';
+import { refusalOf } from '@/lib/permissions';
 import { getTimeline } from '@/lib/api/timeline';
 import type { GroupView } from '@/lib/monitor/views/group-view';
 

@@ -1,7 +1,7 @@
 import { localUser } from '@/lib/auth/access';
-import { resolveConfig, type ClusterConfig } from '@/lib/config/config';
+import { resetsOf } from '@/lib/cluster';
+import { resolveConfig, type Config } from '@/lib/config/config';
 import { Failure } from '@/lib/errors';
-import type { Surroundings } from '@/lib/monitor/collector';
 import { auditAsCsv, auditAsJson, auditEntries, auditFilter, type AuditQuery } from '@/lib/resets/audit';
 import { findPlan, type Actor, type ResetContext } from '@/lib/resets/context';
 import { attend, cancelPlan, catchUp } from '@/lib/resets/pending';
@@ -14,10 +14,7 @@ import { applyPlan } from '@/lib/resets/rename';
 import type { AuditFilter } from '@/lib/resets/tables/audit';
 import { clusterKeyOf } from '@/lib/resets/tables/keys';
 import { previewUndo } from '@/lib/resets/undo';
-import { liveCluster, requireAble, type Cluster } from '@/lib/runtime/cluster';
-import { resetsOf } from '@/lib/runtime/resets';
-import type { Runtime } from '@/lib/runtime/runtime';
-import { configFrom, DEFAULT_CONFIG_FILE, withCluster } from '../cluster-options';
+import { configFrom, DEFAULT_CONFIG_FILE, onlyCluster, withCluster } from '../cluster-options';
 import { SOURCE_CLUSTER } from '../commands/reset-flags';
 import { tell } from '../output';
 import { folderConfigFor } from './folder-config';
@@ -71,49 +68,39 @@ function plansAt(context: ResetContext): Plans {
   };
 }
 
-/** Opens the cluster, and the connections that only the flags of `reset` ask for. */
+/** Adds what only the flags of `reset` ask for: a time-out, and a cluster to copy from. */
+function withResetFlags(config: Config, name: string, options: PlanOptions): Config {
+  const { timeout, sourceBootstrapServer: bootstrapServers, sourceCommandConfig: commandConfig } = options;
+  const clusters = config.clusters.map((cluster) =>
+    cluster.name === name && timeout !== undefined
+      ? { ...cluster, connection: { ...cluster.connection, requestTimeoutMs: Number(timeout) } }
+      : cluster,
+  );
+  if (bootstrapServers === undefined) return { ...config, clusters };
+  const sources = [{ name: SOURCE_CLUSTER, bootstrapServers, commandConfig }];
+  const added = resolveConfig({ clusters: sources }, '--source-bootstrap-server').clusters;
+  // The chosen cluster comes last, and so keeps its name even if that is the source's.
+  const [others, chosen] = [
+    clusters.filter((each) => each.name !== name),
+    clusters.filter((each) => each.name === name),
+  ];
+  return { ...config, clusters: [...others, ...added, ...chosen] };
+}
+
 export async function withLocalPlans<Result>(
   options: PlanOptions,
   use: (plans: Plans) => Promise<Result>,
 ): Promise<Result> {
-  const { timeout, sourceBootstrapServer: bootstrapServers, sourceCommandConfig: commandConfig } = options;
   // For a cluster given by flags --execute is the leave to write, so its absence is no blocker.
   const given = configFrom(options, true);
   const folder = await folderConfigFor(options, given);
-  const name = folder?.clusters[0]?.name;
+  const name =
+    folder?.clusters[0]?.name ?? options.cluster ?? onlyCluster(given.clusters.map((each) => each.name));
   if (folder) tell(`${DEFAULT_CONFIG_FILE} has this cluster as ${name}, so its guards and its audit apply.`);
-  const withChosen = async (chosen: Cluster, runtime: Runtime): Promise<Result> => {
-    const surroundings: Surroundings = {
-      intervalMs: runtime.config.interval,
-      store: runtime.store,
-      database: runtime.database,
-      log: runtime.log,
-    };
-    const opened: Cluster[] = [];
-    const open = (config: ClusterConfig): Cluster => {
-      const cluster = liveCluster(config, surroundings, null);
-      opened.push(cluster);
-      return cluster;
-    };
-    try {
-      const live = requireAble(chosen, 'reset');
-      const { config } = live;
-      const cluster =
-        timeout === undefined
-          ? live
-          : open({ ...config, connection: { ...config.connection, requestTimeoutMs: Number(timeout) } });
-      const clusters = new Map(runtime.clusters).set(cluster.name, cluster);
-      if (bootstrapServers !== undefined) {
-        const sources = [{ name: SOURCE_CLUSTER, bootstrapServers, commandConfig }];
-        for (const source of resolveConfig({ clusters: sources }, '--source-bootstrap-server').clusters) {
-          clusters.set(source.name, open(source));
-        }
-      }
-      return await use(plansAt(resetsOf({ runtime: { ...runtime, clusters }, cluster })));
-    } finally {
-      await Promise.all(opened.map(({ client }) => client.close()));
-    }
-  };
-  const intent = options.execute ? 'write' : 'read';
-  return withCluster({ ...options, cluster: name ?? options.cluster }, intent, withChosen, folder ?? given);
+  return withCluster(
+    { ...options, cluster: name },
+    options.execute ? 'write' : 'read',
+    (cluster, app) => use(plansAt(resetsOf({ ...app, cluster }))),
+    withResetFlags(folder ?? given, name, options),
+  );
 }

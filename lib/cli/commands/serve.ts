@@ -4,8 +4,8 @@ import { assertSafeToListen } from '@/lib/auth/access';
 import type { Config } from '@/lib/config/config';
 import { intervalSchema } from '@/lib/config/schema';
 import { Failure } from '@/lib/errors';
-import { log } from '@/lib/runtime/log';
-import { openRuntime } from '@/lib/runtime/runtime';
+import { log } from '@/lib/log';
+import { openApp } from '@/lib/wiring';
 import { describeIssues } from '@/lib/text/issues';
 import { folderConfigFor } from '../backend/folder-config';
 import {
@@ -103,16 +103,16 @@ async function serve(options: ServeOptions): Promise<void> {
 
   const { startServer } = await import('@/lib/server/server');
   const store = config.clusters.length > 0 || config.databaseUrl ? 'create' : 'memory';
-  const runtime = await openRuntime(config, { store, recording: recordingFrom(options) });
+  const app = await openApp(config, { store, recording: recordingFrom(options) });
   try {
-    const server = await startServer(runtime, { dev: options.dev ?? false });
+    const server = await startServer(app, { dev: options.dev ?? false });
     const signalled = stopSignal();
     // A configured token is a secret and is never printed; a random one exists nowhere else.
     announce(server.url, randomToken && `${server.url}/sign-in?token=${randomToken}`);
     await signalled;
     await server.stop();
   } finally {
-    await runtime.close();
+    await app.close();
   }
   // Next keeps handles of its own open.
   process.exit();

@@ -2,7 +2,7 @@ import type { ConnectionSettings } from '@/lib/kafka/cluster-client';
 import { ProvidedFile, shown } from './file';
 import { readSasl } from './sasl';
 import { readTls } from './tls';
-import type { PropertyFile } from '@/lib/text/property-file';
+import type { PropertyFile } from './property-file';
 
 export interface ClientProperties {
   settings: Partial<ConnectionSettings>;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { parse } from 'dot-properties';
-import { PropertyFile } from '@/lib/text/property-file';
+import { PropertyFile } from './property-file';
 import { readTextFile } from '@/lib/text-file';
 
 /** `${provider:key}` or `${provider:path:key}` */

@@ -1,7 +1,7 @@
 import type { Failure } from '@/lib/errors';
 import type { Settings } from './tls';
 import { parseJaas } from './jaas';
-import type { PropertyFile } from '@/lib/text/property-file';
+import type { PropertyFile } from './property-file';
 
 /** The login module in `sasl.jaas.config`, if there is one. Its options are asked for as the file's keys are. */
 export class Login implements Settings {

@@ -3,7 +3,7 @@ import { extensionsSchema, tokenEndpointSchema } from '@/lib/kafka/sasl/client-c
 import type { Login } from './login';
 import { readPem, type Source } from './tls';
 import { EXTENSION_OPTION } from './jaas';
-import type { PropertyFile } from '@/lib/text/property-file';
+import type { PropertyFile } from './property-file';
 
 const ONLY_CLIENT_CREDENTIALS =
   'offsetscope gets tokens with a client id and secret (the client_credentials grant). Ask your provider for those.';

@@ -8,7 +8,7 @@ import { PROFILE_AND_ROLE } from '@/lib/kafka/sasl/msk-iam';
 import { className, shown } from './file';
 import { Login } from './login';
 import { readOAuth } from './oauth';
-import type { PropertyFile } from '@/lib/text/property-file';
+import type { PropertyFile } from './property-file';
 
 const SUPPORTED =
   'offsetscope signs in with PLAIN, SCRAM-SHA-256, SCRAM-SHA-512, OAUTHBEARER, AWS_MSK_IAM or a client certificate.';

@@ -1,6 +1,6 @@
 import type { ConnectionSettings } from '@/lib/kafka/cluster-client';
 import { parsePem, readKeyStore, UnusableStore, type KeyStore } from './key-store';
-import type { PropertyFile } from '@/lib/text/property-file';
+import type { PropertyFile } from './property-file';
 
 /** Where one thing may be given: as PEM text in the file, or in a store. Java's spellings come first. */
 export interface Source {

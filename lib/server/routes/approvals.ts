@@ -1,11 +1,11 @@
 import * as api from '@/lib/api/approvals';
-import { may } from '@/lib/api/permissions';
+import { may } from '@/lib/permissions';
 import { approvePlan, askForApproval, outlookFor, rejectPlan, withdrawPlan } from '@/lib/resets/approvals';
 import { findPlan } from '@/lib/resets/context';
 import { viewOf } from '@/lib/resets/plan/show';
 import { sourceOf } from '@/lib/resets/plan/view';
 import { listApprovals } from '@/lib/resets/tables/approvals';
-import { resetsOf } from '@/lib/runtime/resets';
+import { resetsOf } from '@/lib/cluster';
 import { actorOf, partIn, planFor, withoutHiddenSource } from '../plan-access';
 import { route } from '../route';
 
@@ -38,7 +38,7 @@ export const approvalRoutes = [
   ),
 
   route(api.getApprovalActions, async (call) => {
-    const plan = await findPlan(call.runtime, call.params.id);
+    const plan = await findPlan(call, call.params.id);
     const part = partIn(call.session, {
       ...viewOf(plan),
       authors: plan.authors,
@@ -47,17 +47,17 @@ export const approvalRoutes = [
     return { ...part, outlook: part.cannotApprove === null ? await outlookFor(resetsOf(call), plan) : null };
   }),
 
-  route(api.listApprovals, async ({ runtime, cluster, session, query }) => {
+  route(api.listApprovals, async ({ store, cluster, session, query }) => {
     const { name } = cluster;
     const part = query.group?.toLowerCase() ?? '';
     const isVisible = ({ group }: { group: string }): boolean =>
       group.toLowerCase().includes(part) && may(session, 'read', name, group);
     const filter = { cluster: name, onlyOpen: query.show === 'open', isVisible };
-    const { entries, next } = await listApprovals(runtime.store, filter, query);
+    const { entries, next } = await listApprovals(store, filter, query);
     const shown = entries.map(({ authors, ...entry }) => ({
       ...withoutHiddenSource(session, entry, name),
       ...partIn(session, { ...entry, authors }),
     }));
-    return { entries: shown, next, required: resetsOf({ runtime, cluster }).cluster.rules.requireApproval };
+    return { entries: shown, next, required: cluster.resets.rules.requireApproval };
   }),
 ];

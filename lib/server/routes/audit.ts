@@ -1,8 +1,8 @@
-import { may, type Holder } from '@/lib/api/permissions';
+import { may, type Holder } from '@/lib/permissions';
 import { downloadAuditCsv, downloadAuditJson, listAudit, type AuditQuery } from '@/lib/api/plans';
 import { withoutHiddenSource } from '../plan-access';
 import { auditAsCsv, auditAsJson, auditFilter } from '@/lib/resets/audit';
-import type { Cluster } from '@/lib/runtime/cluster';
+import type { Cluster } from '@/lib/cluster';
 import { listAttempts, type AuditFilter } from '@/lib/resets/tables/audit';
 import { downloadResponse } from '../responses';
 import { route } from '../route';
@@ -26,15 +26,15 @@ function filterFor({
 }
 
 export const auditRoutes = [
-  route(listAudit, (call) => listAttempts(call.runtime.store, filterFor(call), call.query)),
+  route(listAudit, (call) => listAttempts(call.store, filterFor(call), call.query)),
 
   route(downloadAuditCsv, (call) => {
-    const csv = auditAsCsv(call.runtime.store, filterFor(call));
+    const csv = auditAsCsv(call.store, filterFor(call));
     return downloadResponse(streamed(csv), 'text/csv', `audit-${call.cluster.name}.csv`);
   }),
 
   route(downloadAuditJson, (call) => {
-    const json = auditAsJson(call.runtime.store, filterFor(call));
+    const json = auditAsJson(call.store, filterFor(call));
     return downloadResponse(streamed(json), 'application/json', `audit-${call.cluster.name}.json`);
   }),
 ];

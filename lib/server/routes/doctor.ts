@@ -1,6 +1,6 @@
 import { getDoctorReport } from '@/lib/api/doctor';
 import { sharedReport } from '@/lib/doctor/doctor';
-import { requireAble } from '@/lib/runtime/cluster';
+import { requireAble } from '@/lib/cluster';
 import { route } from '../route';
 
 export const doctorRoutes = [

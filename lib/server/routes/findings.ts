@@ -46,8 +46,8 @@ export const findingRoutes = [
     };
   }),
 
-  route(listAllFindings, ({ runtime, query }) => {
-    const clusters = [...runtime.clusters.values()];
+  route(listAllFindings, ({ clusters: readable, query }) => {
+    const clusters = [...readable.values()];
     const findings = clusters
       .flatMap(
         ({ name, query: cluster }) => cluster.latest?.findings.map((finding) => ({ finding, name })) ?? [],

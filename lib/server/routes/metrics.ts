@@ -8,7 +8,7 @@ import { streamed } from '../streamed';
 const HEADERS = { 'content-type': 'text/plain; version=0.0.4; charset=utf-8', 'cache-control': 'no-store' };
 
 export const metricRoutes = [
-  route(getMetrics, async ({ runtime: { config, clusters, store } }) => {
+  route(getMetrics, async ({ config, clusters, store }) => {
     const setup: MetricsSetup = {
       settings: config.metrics,
       clusters: [...clusters.values()],

@@ -1,4 +1,4 @@
-import { may } from '@/lib/api/permissions';
+import { may } from '@/lib/permissions';
 import * as api from '@/lib/api/plans';
 import { formatSingleGroupCsv } from '@/lib/resets/csv/format';
 import type { PlanView } from '@/lib/resets/plan/view';
@@ -8,7 +8,7 @@ import { keepPreview, previewPlan } from '@/lib/resets/preview';
 import { resettableGroups } from '@/lib/resets/read';
 import { applyPlan } from '@/lib/resets/rename';
 import { previewUndo } from '@/lib/resets/undo';
-import { resetsOf } from '@/lib/runtime/resets';
+import { resetsOf } from '@/lib/cluster';
 import { actorOf, assertMayUseSource, planFor } from '../plan-access';
 import { downloadResponse, jsonResponse } from '../responses';
 import { route } from '../route';
@@ -28,7 +28,7 @@ export const planRoutes = [
   }),
 
   route(api.listResettableGroups, async (call) => {
-    const groups = await resettableGroups(resetsOf(call).cluster);
+    const groups = await resettableGroups(call.cluster.resets);
     return { groups: groups.filter((id) => may(call.session, 'operate', call.cluster.name, id)) };
   }),
 

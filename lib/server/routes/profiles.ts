@@ -3,8 +3,8 @@ import { LIMITS } from '@/lib/limits';
 import type { ProfileChange } from '@/lib/model/profile';
 import { selectPolicies } from '@/lib/monitor/views/profile-list';
 import { editProfile, groupProfile, profileStoreOf } from '@/lib/monitor/group-profiles';
-import type { GroupScope } from '@/lib/monitor/view';
-import { requireAble } from '@/lib/runtime/cluster';
+import type { GroupScope } from '@/lib/permissions';
+import { requireAble } from '@/lib/cluster';
 import type { ProfileStore } from '@/lib/profiles/table';
 import { isoTime } from '@/lib/text/time';
 import { pageOf } from '../paging';
@@ -29,11 +29,11 @@ async function changesWithin(
 }
 
 export const profileRoutes = [
-  route(getProfile, ({ cluster, runtime, query }) => groupProfile(cluster, runtime.store, query.group)),
+  route(getProfile, ({ cluster, store, query }) => groupProfile(cluster, store, query.group)),
 
-  route(saveProfile, async ({ cluster, runtime, body, user }) => {
-    await editProfile(requireAble(cluster, 'annotate'), runtime.store, { ...body, user });
-    return groupProfile(cluster, runtime.store, body.group);
+  route(saveProfile, async ({ cluster, store, body, user }) => {
+    await editProfile(requireAble(cluster, 'annotate'), store, { ...body, user });
+    return groupProfile(cluster, store, body.group);
   }),
 
   route(listPolicies, async ({ cluster, query }) => {
@@ -43,8 +43,8 @@ export const profileRoutes = [
     return { scannedAt: isoTime(view.snapshot.scannedAt), groups: page, next, counts };
   }),
 
-  route(listProfileChanges, async ({ cluster, runtime, query }) => {
-    const profiles = await profileStoreOf(cluster, runtime.store);
+  route(listProfileChanges, async ({ cluster, store, query }) => {
+    const profiles = await profileStoreOf(cluster, store);
     const [scope, window] = [cluster.query.scope, { ...query, limit: query.limit + 1 }];
     const changes = await (scope ? changesWithin(profiles, scope, window) : profiles.changes(window));
     return { changes: changes.slice(0, query.limit), more: changes.length > query.limit };

@@ -1,4 +1,4 @@
-import { assertMaySeeRecords } from '@/lib/api/permissions';
+import { assertMaySeeRecords } from '@/lib/permissions';
 import { downloadSkipped, listRecords } from '@/lib/api/records';
 import { browse, profileOfGroup, requireRecords } from '@/lib/records/browse';
 import { isolationFor } from '@/lib/records/group-reading';
@@ -27,12 +27,12 @@ export const recordRoutes = [
     const { session, cluster, query } = call;
     assertMaySeeRecords(session, cluster.name, query.topic);
     if (query.plan !== undefined) await authorisePlan(call, 'read', query.plan);
-    return browse(cluster, query, async (id) => viewOf(await findPlan(call.runtime, id)));
+    return browse(cluster, query, async (id) => viewOf(await findPlan(call, id)));
   }),
 
   route(downloadSkipped, async (call) => {
     const { client } = requireRecords(call.cluster);
-    const plan = viewOf(await findPlan(call.runtime, call.params.id));
+    const plan = viewOf(await findPlan(call, call.params.id));
     for (const { topic } of skippedRanges(plan)) assertMaySeeRecords(call.session, call.cluster.name, topic);
     const isolation = isolationFor(call.query.isolation, await profileOfGroup(call.cluster, plan.group));
     const body = await streamOf(skippedLines(client, plan, isolation));

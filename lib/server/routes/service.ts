@@ -1,7 +1,7 @@
 import { listClusters, type ClusterInfo } from '@/lib/api/clusters';
 import { getLiveness, getReadiness } from '@/lib/api/service';
 import { Failure } from '@/lib/errors';
-import type { Cluster } from '@/lib/runtime/cluster';
+import type { Cluster } from '@/lib/cluster';
 import { route } from '../route';
 
 const OK = { status: 'ok' } as const;
@@ -25,12 +25,12 @@ export const serviceRoutes = [
   route(getLiveness, () => OK),
 
   // One unreachable cluster must not take the view of the others out of a load balancer.
-  route(getReadiness, ({ runtime }) => {
-    const statuses = [...runtime.clusters.values()].map(({ query }) => query.health.status);
+  route(getReadiness, ({ clusters }) => {
+    const statuses = [...clusters.values()].map(({ query }) => query.health.status);
     const nothingToShow = statuses.length > 0 && statuses.every((status) => status === 'unreachable');
     if (!statuses.includes('starting') && !nothingToShow) return OK;
     throw new Failure('unreachable', 'not-ready', 'A first scan has not finished.');
   }),
 
-  route(listClusters, ({ runtime }) => ({ clusters: [...runtime.clusters.values()].map(describeCluster) })),
+  route(listClusters, ({ clusters }) => ({ clusters: [...clusters.values()].map(describeCluster) })),
 ];

@@ -6,14 +6,14 @@ import { route } from '../route';
 export const signInRoutes = [
   route(getSession, ({ session }) => session),
 
-  route(getSignInMethods, ({ runtime: { config } }) => ({
+  route(getSignInMethods, ({ config }) => ({
     password: config.auth.users.some(({ passwordHash }) => passwordHash),
     oidc: config.auth.oidc?.label ?? null,
     proxy: !!config.auth.proxy,
     operatorToken: !!config.server.operatorToken,
   })),
 
-  route(signIn, async ({ runtime: { config }, gate, http, body }) => {
+  route(signIn, async ({ config, gate, http, body }) => {
     const caller = callerOf(http, config);
     const { session, secret } = await gate.admit(
       caller,
@@ -23,7 +23,7 @@ export const signInRoutes = [
     return session;
   }),
 
-  route(signOut, async ({ runtime: { config }, gate, http, session }) => {
+  route(signOut, async ({ config, gate, http, session }) => {
     await gate.signOut(callerOf(http, config), session);
     writeSessionCookie(http, config, null);
     return gate.visitor;

@@ -1,15 +1,15 @@
 import { liftHold, placeHold } from '@/lib/api/silences';
 import { silenceFinding, endSilence } from '@/lib/monitor/silences/actions';
-import { requireAble } from '@/lib/runtime/cluster';
+import { requireAble } from '@/lib/cluster';
 import { route } from '../route';
 
 export const holdRoutes = [
-  route(placeHold, async ({ runtime, cluster, user, body }) => ({
-    hold: await silenceFinding(runtime.store, requireAble(cluster, 'annotate'), user, body),
+  route(placeHold, async ({ store, cluster, user, body }) => ({
+    hold: await silenceFinding(store, requireAble(cluster, 'annotate'), user, body),
   })),
 
-  route(liftHold, async ({ runtime, cluster, query }) => {
-    await endSilence(runtime.store, requireAble(cluster, 'annotate'), query);
+  route(liftHold, async ({ store, cluster, query }) => {
+    await endSilence(store, requireAble(cluster, 'annotate'), query);
     return { hold: null };
   }),
 ];

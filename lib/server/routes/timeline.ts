@@ -7,10 +7,9 @@ import { downloadResponse } from '../responses';
 import { route } from '../route';
 
 export const timelineRoutes = [
-  route(getTimeline, async ({ runtime, cluster, session, query: { id, last } }) => {
+  route(getTimeline, async ({ store, cluster, session, query: { id, last } }) => {
     const view = await cluster.query.current();
     const to = Date.now();
-    const { store } = runtime;
     const from = to - last;
     const place = { cluster: cluster.name, clusterId: view.snapshot.clusterId, group: id };
     const others = await Promise.all([

@@ -3,15 +3,15 @@ import { NO_KNOWLEDGE } from '@/lib/model/knowledge';
 import { assess } from '@/lib/monitor/evaluate';
 import { FROM_FLAGS, resolveConfig } from '@/lib/config/config';
 import type { Assessment } from '@/lib/monitor/assessment';
-import { startBackgroundWork } from '@/lib/runtime/background';
-import { clusterNamed, openRuntime } from '@/lib/runtime/runtime';
+import { clusterNamed } from '@/lib/cluster';
+import { openApp } from '@/lib/wiring';
 import { answerLines } from '../line-process';
 import type { ScanAnswer } from './programs';
 
 const [bootstrapServers, dataDir = ''] = process.argv.slice(2);
 const config = resolveConfig({ clusters: [{ name: 'default', bootstrapServers }] }, FROM_FLAGS);
-const runtime = await openRuntime({ ...config, dataDir }, { store: 'create' });
-const { client, collector, query } = clusterNamed(runtime, 'default');
+const app = await openApp({ ...config, dataDir }, { store: 'create' });
+const { client, collector, query } = clusterNamed(app.clusters, 'default');
 let turning = false;
 
 async function timed(read: () => Promise<Assessment>): Promise<ScanAnswer> {
@@ -34,7 +34,7 @@ async function scan(): Promise<Assessment> {
 /** All that the server does for one scan. The collector stands still between turns. */
 async function turn(): Promise<Assessment> {
   if (turning) collector.start();
-  else startBackgroundWork(runtime, 'http://127.0.0.1');
+  else app.startBackgroundWork('http://127.0.0.1');
   turning = true;
   await collector.refresh();
   collector.stop();

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { may, mayHandOn, maySeeRecords, type Grant } from '@/lib/api/permissions';
+import { may, mayHandOn, maySeeRecords, type Grant } from '@/lib/permissions';
 import { samePerson } from '@/lib/api/session';
 import { returnPath } from '@/lib/api/sign-in';
 import { addressMatcher, clientAddress, networkOf } from '@/lib/auth/addresses';
 import { personFrom } from '@/lib/auth/oidc';
 import { isPassword } from '@/lib/auth/passwords';
-import { holdersOf } from '@/lib/auth/people';
+import { holdersOf } from '@/lib/config/people';
 import { configuredTokens, personSession, type Person } from '@/lib/auth/sessions';
 import { resolveConfig } from '@/lib/config/config';
 import { configuredToken, localUser } from '@/tests/support/auth';

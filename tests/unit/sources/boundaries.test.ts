@@ -15,11 +15,11 @@ const FOLDERS = readdirSync('lib/sources', { withFileTypes: true })
   .map(({ name }) => name);
 
 const IN_A_SOURCE = new RegExp(`^(lib|components)/sources/(${FOLDERS.join('|')})/`);
-const REGISTRIES = ['lib/sources/kinds.ts', 'lib/sources/wiring.ts', 'components/sources/registry.ts'];
+const REGISTRIES = ['lib/sources/kinds.ts', 'lib/wiring.ts', 'components/sources/registry.ts'];
 
 /** A plan has a `projection` field of its own, and resets reach a projection's store directly. */
 const RESETS =
-  /^(lib\/resets|lib\/store\/migrations|components\/reset)\/|^(lib\/records\/skipped.ts|components\/records\/records-link.tsx|lib\/runtime\/(cluster|resets).ts)$/;
+  /^(lib\/resets|lib\/store\/migrations|components\/reset)\/|^(lib\/records\/skipped.ts|components\/records\/records-link.tsx)$/;
 
 /** Here a projection is the line that a chart draws into the future. */
 const CHARTS = /^(components\/charts\/|lib\/monitor\/history\/|lib\/api\/history\.ts)/;

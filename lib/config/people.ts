@@ -1,4 +1,4 @@
-import type { AuthConfig, UserConfig } from '@/lib/config/auth';
+import type { AuthConfig, UserConfig } from './auth';
 
 type User = Pick<UserConfig, 'name' | 'aliases'>;
 

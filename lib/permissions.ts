@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { Failure } from '@/lib/errors';
 import { Glob } from '@/lib/text/glob';
-import type { GroupScope } from '@/lib/monitor/view';
 
 /** Each may do all that the one before it may. */
 export const ROLES = ['viewer', 'operator', 'admin'] as const;
@@ -38,6 +37,23 @@ export function toGrant(input: z.output<typeof grantInputSchema>, context: z.Ref
     context.addIssue({ code: 'custom', path: ['records'], message });
   }
   return { role, clusters, groups, records: records === true ? [ALL] : records || [] };
+}
+
+export const tokenNameSchema = z
+  .string()
+  .regex(/^\w[\w.-]{0,63}$/, 'Expected up to 64 letters, digits, dots, dashes and underscores')
+  .refine((name) => name !== 'operator', 'The audit has that name for the operator token');
+
+/** People's names are compared without letter case. */
+export const personSchema = z.string().trim().min(1).max(256).toLowerCase();
+
+export const tokenGrantsSchema = z.array(grantInputSchema.transform(toGrant)).min(1).max(20);
+
+/** Some of a cluster's groups. */
+export interface GroupScope {
+  /** Equal for equal scopes. */
+  key: string;
+  has(group: string): boolean;
 }
 
 /** A session, or anything else that has grants. */

@@ -1,0 +1,231 @@
+// The one place where the parts are put together, for the server and the command alike.
+
+import { createHash } from 'node:crypto';
+import { startAlerting } from '@/lib/alerts/alerting';
+import { resetsOf, type Cluster, type Clusters } from '@/lib/cluster';
+import { unconnectedConfig, type ClusterConfig, type Config } from '@/lib/config/config';
+import { createKafkaClient } from '@/lib/kafka/client';
+import type { ClusterClient } from '@/lib/kafka/cluster-client';
+import { log } from '@/lib/log';
+import { WHEN_CONNECTED, WHEN_RECORDED } from '@/lib/model/capabilities';
+import type { Snapshot } from '@/lib/model/snapshot';
+import { Collector, type Surroundings } from '@/lib/monitor/collector';
+import type { Health } from '@/lib/monitor/health';
+import { startRecording } from '@/lib/monitor/history/recording';
+import { historyOf } from '@/lib/monitor/history/tables/history';
+import { Monitor, readOnce, type MonitorSetup } from '@/lib/monitor/monitor';
+import { ClusterQuery } from '@/lib/monitor/query';
+import { recordedReader, type ClusterReader } from '@/lib/monitor/reader';
+import { lockSettingsOf } from '@/lib/monitor/replicas/replica';
+import { SharedCollector } from '@/lib/monitor/replicas/shared-collector';
+import { SilenceStore } from '@/lib/monitor/silences/table';
+import { monitorStore } from '@/lib/monitor/store';
+import { FileProfiles } from '@/lib/profiles/file-profiles';
+import { rememberGroups } from '@/lib/profiles/first-seen';
+import { ProfileStore } from '@/lib/profiles/table';
+import { recordedClient } from '@/lib/recordings/client';
+import type { Recording } from '@/lib/recordings/snapshot-file';
+import type { ResetCluster } from '@/lib/resets/context';
+import { READ_ONLY_RECORDING, rulesOf } from '@/lib/resets/rules';
+import { ownWritesSince } from '@/lib/resets/tables/own-writes';
+import { startPlanWorker } from '@/lib/resets/worker';
+import type { ServerParts } from '@/lib/server/server';
+import { exactExpiryReader } from '@/lib/sources/consumer-groups/resets/expiry';
+import { consumerGroupKeeper } from '@/lib/sources/consumer-groups/resets/keeper';
+import { ConsumerGroupSource } from '@/lib/sources/consumer-groups/source';
+import { projectionKeeper } from '@/lib/sources/projections/resets/keeper';
+import { ProjectionSource } from '@/lib/sources/projections/source';
+import { ProjectionStore } from '@/lib/sources/projections/sql/store';
+import { scanningClient } from '@/lib/sources/scan';
+import { clusterKey } from '@/lib/store/cluster-key';
+import { StoreMonitor } from '@/lib/store/monitor';
+import { isPostgres } from '@/lib/store/postgres-dialect';
+import { DutyLock, type LockSettings } from '@/lib/store/postgres-lock';
+import { sealsOf } from '@/lib/store/seals';
+import { openStore, type Store, type StoreMode } from '@/lib/store/store';
+import { isoTime } from '@/lib/text/time';
+
+/** What one process holds open. */
+export interface App extends ServerParts {
+  database(): Health['database'];
+  close(): Promise<void>;
+}
+
+export interface AppOptions {
+  store: StoreMode;
+  /** Stands in for the configured clusters. */
+  recording?: Recording;
+}
+
+type Watched = Omit<Cluster, 'resets'>;
+
+/** A source is listed after those whose consumers it builds on. */
+function connectSources(
+  { connection }: ClusterConfig,
+  projections: readonly ProjectionStore[],
+): ClusterClient {
+  const kafka = connection.bootstrapServers.length > 0 ? createKafkaClient(connection) : null;
+  return scanningClient(kafka, [
+    ...(kafka ? [new ConsumerGroupSource()] : []),
+    new ProjectionSource(projections),
+  ]);
+}
+
+/** `projections` are null for a recording. */
+function withResets(cluster: Watched, store: Store, projections: readonly ProjectionStore[] | null): Cluster {
+  const { name, can, client, config, query, collector } = cluster;
+  const profileOf = ({ clusterId }: Snapshot, group: string): ReturnType<ClusterQuery['profileOf']> =>
+    query.profileOf(group, clusterId);
+  const ofGroup = consumerGroupKeeper({
+    client,
+    historyOf: ({ clusterId }) => historyOf(store, clusterId, name),
+    profileOf,
+    exactExpiry: can.askBrokers
+      ? exactExpiryReader(client, config.watch.budget, () => query)
+      : async () => null,
+  });
+  const ofProjection = projectionKeeper(projections, ofGroup);
+  const flags = config.configured
+    ? ['--cluster', name]
+    : ['--bootstrap-server', config.connection.bootstrapServers.join()];
+  const resets: ResetCluster = {
+    name,
+    rules: can.reset ? rulesOf(config) : READ_ONLY_RECORDING,
+    flags: can.reset ? flags : [],
+    client,
+    scan: (scope) => client.scan(scope),
+    keeperOf: (snapshot, group) => ofProjection(snapshot, group) ?? ofGroup(snapshot),
+    async carryProfile(snapshot, from, group, user) {
+      const profiles = new ProfileStore(store, clusterKey(snapshot.clusterId, name));
+      await profiles.inherit(group, await profileOf(snapshot, from), user);
+    },
+    // Not awaited: a full scan may take longer than the answer should.
+    onWrite: () => void collector.refresh(),
+  };
+  return { ...cluster, resets };
+}
+
+/** Every cluster given by flags is named `default`, so those are told apart by their brokers. */
+function dutyOf({ name, configured, connection }: ClusterConfig): string {
+  const brokers = createHash('sha256').update(connection.bootstrapServers.toSorted().join());
+  return configured ? `scan ${name}` : `scan ${name} at ${brokers.digest('hex')}`;
+}
+
+function liveCluster(config: ClusterConfig, shared: Surroundings, locks: LockSettings | null): Cluster {
+  const { name } = config;
+  const surroundings = { ...shared, log: shared.log.child({ cluster: name }) };
+  const { store, intervalMs, log } = surroundings;
+  const projections = config.projectionStores.map((settings) => new ProjectionStore(settings));
+  const client = connectSources(config, projections);
+  const fileProfiles = new FileProfiles(config.profiles);
+  const monitorOn = (stateStore: Store): MonitorSetup => ({
+    client,
+    settings: config.watch,
+    intervalMs,
+    storeOf: (clusterId) =>
+      monitorStore({ name, fileProfiles, store, stateStore, ownWrites: ownWritesSince, log }, clusterId),
+  });
+  const reader: ClusterReader = {
+    read: (named, transactions) => readOnce(monitorOn(store), named, transactions),
+    profiles: (clusterId) => monitorOn(store).storeOf(clusterId).profiles(),
+    silences: (clusterId) => new SilenceStore(store, clusterKey(clusterId, name)).inForce(Date.now()),
+  };
+  const scannerOn = (stateStore: Store): Monitor => new Monitor(monitorOn(stateStore));
+  const collector = locks
+    ? new SharedCollector(
+        { name, lock: new DutyLock(dutyOf(config), locks), reader, scannerOn },
+        surroundings,
+      )
+    : new Collector(scannerOn(store), reader, surroundings);
+  const query = new ClusterQuery(collector, reader);
+  const cluster: Watched = {
+    source: 'live',
+    can: WHEN_CONNECTED,
+    name,
+    config,
+    client,
+    query,
+    collector,
+    fileProfiles,
+  };
+  return withResets(cluster, store, projections);
+}
+
+function recordedCluster(recording: Recording, surroundings: Surroundings): Cluster {
+  const reader = recordedReader(recording);
+  const collector = new Collector(
+    { scan: () => reader.read(), rejudge: () => reader.read() },
+    reader,
+    surroundings,
+  );
+  const cluster: Watched = {
+    source: 'file',
+    can: WHEN_RECORDED,
+    name: 'default',
+    config: unconnectedConfig('default'),
+    client: recordedClient(recording),
+    query: new ClusterQuery(collector, reader),
+    collector,
+    fileProfiles: new FileProfiles([]),
+  };
+  return withResets(cluster, surroundings.store, null);
+}
+
+function startBackgroundWork(app: App, locks: LockSettings | null, baseUrl: string): () => Promise<void> {
+  const { config, store, database } = app;
+  const all = [...app.clusters.values()];
+  const watched = all.filter(({ can }) => can.watch);
+  const planned = watched.map((cluster) => ({
+    context: resetsOf({ ...app, cluster }),
+    // Any replica could see to plans under the group's lock; one is enough to ask the brokers.
+    dueKey: () =>
+      cluster.query.latest && cluster.collector.leads
+        ? clusterKey(cluster.query.latest.snapshot.clusterId, cluster.name)
+        : null,
+  }));
+  const stops = [
+    startRecording({ clusters: watched, intervalMs: config.interval, shared: locks !== null, log }),
+    startPlanWorker(planned, log),
+    startAlerting({ clusters: watched, settings: config.alerts, store, locks, database, baseUrl, log }),
+  ];
+  for (const { name, collector } of watched) {
+    collector.onScan(async (assessment) => {
+      if (assessment) await rememberGroups(collector.store, name, assessment.snapshot);
+    });
+  }
+  for (const { collector } of all) collector.start();
+  return async () => {
+    for (const { collector } of all) collector.stop();
+    await Promise.all(stops.map((stop) => stop()));
+  };
+}
+
+export async function openApp(config: Config, { recording, ...options }: AppOptions): Promise<App> {
+  const monitor = new StoreMonitor();
+  const store = await openStore(config.dataDir, recording ? 'memory' : options.store, {
+    databaseUrl: config.databaseUrl,
+    monitor,
+  });
+  const locks = isPostgres(store) ? lockSettingsOf(config, monitor) : null;
+  const database = (): Health['database'] => {
+    // Each scan writes, so a refusal that two scans have not met again is over.
+    const { status = 'ok', message = null, since } = monitor.trouble(2 * config.interval + 5_000) ?? {};
+    return { kind: locks ? 'postgresql' : 'sqlite', status, message, since: since ? isoTime(since) : null };
+  };
+  const surroundings = { intervalMs: config.interval, store, database, log };
+  const all = recording
+    ? [recordedCluster(recording, surroundings)]
+    : config.clusters.map((cluster) => liveCluster(cluster, surroundings, locks));
+  const clusters: Clusters = new Map(all.map((cluster) => [cluster.name, cluster]));
+  const app: App = {
+    ...{ config, log, store, database, clusters },
+    seals: sealsOf(store, config.dataDir),
+    startBackgroundWork: (baseUrl) => startBackgroundWork(app, locks, baseUrl),
+    async close() {
+      await Promise.all(all.map(({ collector }) => collector.close()));
+      await Promise.all(all.map(({ client }) => client.close()));
+      await store.destroy();
+    },
+  };
+  return app;
+}
