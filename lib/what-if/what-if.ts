@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { summarise } from '@/lib/monitor/assessment';
-import { findingSchema, topicsOf } from '@/lib/monitor/findings/finding';
+import { findingSchema } from '@/lib/monitor/findings/finding';
 import { forecast } from '@/lib/model/forecast';
 import { groupViewSchema, viewFacts } from '@/lib/monitor/views/group-view';
 import { NO_KNOWLEDGE } from '@/lib/model/knowledge';
-import { retained, type PartitionRow } from '@/lib/model/position';
+import { retained, topicsOf, type PartitionRow } from '@/lib/model/position';
 import { policySchema, type Policy } from '@/lib/model/profile';
 import { absentGroup, partitionRows } from '@/lib/model/rows';
 import { partitionName } from '@/lib/model/snapshot';

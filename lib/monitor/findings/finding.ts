@@ -69,8 +69,6 @@ export function evidenceOf(rows: readonly PartitionRow[], records: bigint | null
   };
 }
 
-export { namePartitions, topicsOf } from '@/lib/model/position';
-
 /** What is lost comes first, then what is lost soonest; but nothing outranks a graver finding. Silenced ones go last. */
 export function worstFirst(a: Finding, b: Finding): number {
   return (

@@ -2,11 +2,11 @@ import { counted, listed } from '@/lib/text/words';
 import { expectedPolicy, traitsOf } from '@/lib/model/clients';
 import { tallyOf } from '@/lib/model/forecast-tally';
 import { explanationOf, listPartitions, skippedRecords } from '@/lib/model/forecast-words';
-import { retained, type PartitionRow, type Position } from '@/lib/model/position';
+import { namePartitions, retained, topicsOf, type PartitionRow, type Position } from '@/lib/model/position';
 import type { Profile } from '@/lib/model/profile';
 import { sumKnown } from '@/lib/model/values';
 import { unexplainedUncommitted } from './declared/uncommitted';
-import { evidenceOf, namePartitions, topicsOf, type Finding, type FindingAction } from './finding';
+import { evidenceOf, type Finding, type FindingAction } from './finding';
 import type { FindingRule, GroupFacts } from './group-facts';
 
 function rowsAt({ rows }: GroupFacts, position: Position): PartitionRow[] {

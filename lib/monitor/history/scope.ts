@@ -1,6 +1,6 @@
 import { Failure } from '@/lib/errors';
 import { factsOf } from '../findings/group-facts';
-import { topicsOf } from '../findings/finding';
+import { topicsOf } from '@/lib/model/position';
 import { compare } from '@/lib/text/words';
 import type { ClusterView } from '../view';
 

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { counted, listed } from '@/lib/text/words';
 import { findingsOfScan, summarise, type GroupSummary } from '../assessment';
-import { namePartitions, worstFirst, type Finding } from '../findings/finding';
+import { namePartitions } from '@/lib/model/position';
+import { worstFirst, type Finding } from '../findings/finding';
 import { factsOf, type GroupFacts } from '../findings/group-facts';
 import { outlookFor, outlookSchema } from '@/lib/model/forecast-outlook';
 import { tallyOf } from '@/lib/model/forecast-tally';

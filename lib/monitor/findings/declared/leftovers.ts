@@ -1,6 +1,7 @@
 import { counted } from '@/lib/text/words';
 import { sumKnown } from '@/lib/model/values';
-import { evidenceOf, namePartitions, topicsOf, type Finding } from '../finding';
+import { namePartitions, topicsOf } from '@/lib/model/position';
+import { evidenceOf, type Finding } from '../finding';
 import type { GroupFacts } from '../group-facts';
 
 export function leftoverCommits({ group, leftovers }: GroupFacts): Finding | null {

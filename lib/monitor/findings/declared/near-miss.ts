@@ -2,10 +2,10 @@ import { DAY_MS } from '@/lib/text/time';
 import { counted, listed } from '@/lib/text/words';
 import { LookAlikes } from '@/lib/model/look-alikes';
 import { committedTopics } from '@/lib/model/rows';
-import { retained } from '@/lib/model/position';
+import { retained, topicsOf } from '@/lib/model/position';
 import type { GroupState, Snapshot } from '@/lib/model/snapshot';
 import { sumKnown } from '@/lib/model/values';
-import { evidenceOf, topicsOf, type Finding } from '../finding';
+import { evidenceOf, type Finding } from '../finding';
 import type { Severity } from '@/lib/model/finding-kinds';
 import type { GroupFacts } from '../group-facts';
 

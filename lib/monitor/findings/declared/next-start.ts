@@ -1,9 +1,9 @@
 import { counted, listed } from '@/lib/text/words';
 import { expectedPolicy, traitsOf } from '@/lib/model/clients';
 import { forecast } from '@/lib/model/forecast';
-import type { PartitionRow } from '@/lib/model/position';
+import { namePartitions, topicsOf, type PartitionRow } from '@/lib/model/position';
 import { sumKnown } from '@/lib/model/values';
-import { evidenceOf, namePartitions, topicsOf, type Finding, type FindingAction } from '../finding';
+import { evidenceOf, type Finding, type FindingAction } from '../finding';
 import type { GroupFacts } from '../group-facts';
 import { decidingPolicy, LARGE_BACKLOG, totalOnStart, uncommitted } from './uncommitted';
 

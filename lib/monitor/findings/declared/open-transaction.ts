@@ -1,9 +1,9 @@
 import { formatDuration } from '@/lib/text/time';
 import { counted } from '@/lib/text/words';
 import { isolationOf } from '@/lib/model/clients';
-import type { PartitionRow } from '@/lib/model/position';
+import { namePartitions, type PartitionRow } from '@/lib/model/position';
 import { partitionName } from '@/lib/model/snapshot';
-import { evidenceOf, namePartitions, type Finding } from '../finding';
+import { evidenceOf, type Finding } from '../finding';
 import type { GroupFacts } from '../group-facts';
 
 /** The defaults of a producer's `transaction.timeout.ms` and a broker's `transaction.max.timeout.ms`. */

@@ -1,4 +1,4 @@
-import { formatDuration, formatUtc, isoTime } from '@/lib/text/time';
+import { formatDuration, formatUtc, isoTime, roughly } from '@/lib/text/time';
 import { counted, formatCount } from '@/lib/text/words';
 import { traitsOf } from '@/lib/model/clients';
 import { expiringRows } from '@/lib/monitor/clocks/expiry';
@@ -6,7 +6,7 @@ import type { TimedFacts } from '@/lib/monitor/clocks/group-clocks';
 import { recordsAtRisk, soonest, type Threat } from '@/lib/monitor/clocks/loss';
 import { expiryHorizon, longestScanGap } from '@/lib/monitor/clocks/thresholds';
 import { evidenceOf, type Finding } from '../finding';
-import { describeAfterExpiry, describeRates, formatTimeLag, openGroup, roughly } from './words';
+import { describeAfterExpiry, describeRates, formatTimeLag, openGroup } from './words';
 
 /** An open finding clears only this much further out than it opened, so that it does not flap. */
 const CLEARS_AT = 1.2;

@@ -1,11 +1,12 @@
-import { formatDuration } from '@/lib/text/time';
+import { formatDuration, roughly } from '@/lib/text/time';
 import { compare, counted, formatCount, listed } from '@/lib/text/words';
 import type { TimedFacts } from '@/lib/monitor/clocks/group-clocks';
 import type { Unread } from '@/lib/monitor/clocks/loss';
 import { partitionName } from '@/lib/model/snapshot';
 import { sumKnown } from '@/lib/model/values';
-import { evidenceOf, namePartitions, type Finding } from '../finding';
-import { describeRates, formatTimeLag, openGroup, roughly } from './words';
+import { namePartitions } from '@/lib/model/position';
+import { evidenceOf, type Finding } from '../finding';
+import { describeRates, formatTimeLag, openGroup } from './words';
 import { waitingSince } from '@/lib/monitor/clocks/last-seen';
 
 /** To be falling behind, a group reads less than this share of what arrives, in each third of the window. */

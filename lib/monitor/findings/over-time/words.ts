@@ -1,4 +1,4 @@
-import { formatDuration, roughly, formatUtc } from '@/lib/text/time';
+import { formatDuration, formatUtc } from '@/lib/text/time';
 import { counted, formatCount, listed } from '@/lib/text/words';
 import type { CatchUp, Clocks, ExpiryDue, LossDue, TimeLag } from '@/lib/monitor/clocks/clocks';
 import { partitionName, type TopicPartition } from '@/lib/model/snapshot';
@@ -11,8 +11,6 @@ export function formatTimeLag({ ms, minMs, maxMs }: TimeLag): string {
   if (minMs === 0 && maxMs > 0) return `under ${formatDuration(Math.ceil(maxMs / 1000) * 1000)}`;
   return ms === null ? `${formatDuration(minMs)} to ${formatDuration(maxMs)}` : formatDuration(ms);
 }
-
-export { roughly };
 
 export function formatRate(perSecond: number): string {
   return perSecond >= 10 ? formatCount(perSecond) : String(Number(perSecond.toPrecision(2)));
