@@ -25,7 +25,7 @@ export function observe(cluster: string, view: ClusterView | null, health: Healt
       kind: 'cluster-unreachable',
       severity: 'critical',
       label: 'Cluster unreachable',
-      message: `offsetscope cannot see ${cluster}, so it cannot warn of losses there.`,
+      message: `offsetscope cannot scan ${cluster}, so it cannot warn of lost records there.`,
       detail: health.error?.message ?? '',
     };
     return { conditions: [unreachable], sees: () => false };

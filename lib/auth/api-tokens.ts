@@ -79,15 +79,11 @@ export class ApiTokens {
     { name, owner, grants, expiresIn }: z.output<typeof createToken.body>,
   ): Promise<TokenInfo & { token: string }> {
     if (admin.method === 'loopback') {
-      throw new Failure(
-        'refused',
-        'no-sign-in',
-        'This server has no sign-in, so a token would limit nobody.',
-      );
+      throw new Failure('refused', 'no-sign-in', 'This server has no sign-in, so it needs no tokens.');
     }
     if (!grants.every((grant) => mayHandOn(admin, grant))) {
       const message =
-        'A token gets only clusters and groups that you administer, and records that you may read.';
+        'You can give a token only clusters and groups that you administer, and records that you may read.';
       throw new Failure('forbidden', 'role-required', message);
     }
     const { auth } = this.parts.config;

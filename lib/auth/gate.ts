@@ -87,7 +87,7 @@ export class Gate {
     if (await this.#isOperator(caller, token)) return { method: 'operator-token', name: '', teams: [] };
     throw await this.#wrongToken(
       caller,
-      new Failure('unauthenticated', 'wrong-token', 'That is not the token.'),
+      new Failure('unauthenticated', 'wrong-token', 'The operator token is wrong.'),
     );
   }
 
@@ -96,7 +96,7 @@ export class Gate {
     const session = this.#sessions.sessionFor(who);
     const { user, method, teams } = session;
     if (!session.canRead) {
-      const message = `No grant names ${user}, or a team of theirs (${teams.join(', ') || 'they have none'}).`;
+      const message = `No entry of auth.grants matches ${user} or their teams (${teams.join(', ') || 'they have none'}).`;
       const failure = new Failure('forbidden', 'no-role', message);
       if (method === 'password') this.logFailure(caller, method, failure, who.name);
       throw failure;

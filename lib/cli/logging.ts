@@ -11,13 +11,16 @@ export interface LogOptions {
 }
 
 export function logLevelOption(): Option {
-  return new Option('--log-level <level>', 'the least that is logged (default: info)')
+  return new Option('--log-level <level>', 'the lowest level to log (default: info)')
     .choices(LOG_LEVELS)
     .env('OFFSETSCOPE_LOG_LEVEL');
 }
 
 export function logFormatOption(): Option {
-  return new Option('--log-format <format>', 'of stderr (default: text on a terminal, else json)')
+  return new Option(
+    '--log-format <format>',
+    'the format of the log on stderr (default: text on a terminal, else json)',
+  )
     .choices(['json', 'text'])
     .env('OFFSETSCOPE_LOG_FORMAT');
 }

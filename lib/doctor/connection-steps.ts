@@ -40,7 +40,7 @@ function passed(id: Diagnosis['step'], probe: Probe, { tls, sasl }: ConnectionSe
         check(
           'ok',
           'connection' in probe
-            ? 'It speaks every request that a scan needs.'
+            ? 'The broker supports every request that a scan needs.'
             : 'It answers as a Kafka broker.',
         ),
       ];

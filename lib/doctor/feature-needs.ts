@@ -56,7 +56,7 @@ export const FEATURES: readonly FeatureNeeds[] = [
     title: 'Partition sizes',
     needs: [DESCRIBE_CLUSTER],
     apis: ['DescribeLogDirs'],
-    without: 'Sizes, and so the time until retention by size takes records, are unknown.',
+    without: 'Partition sizes are unknown, and so is the time until retention.bytes deletes records.',
   },
   {
     id: 'records',

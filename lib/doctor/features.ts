@@ -75,7 +75,7 @@ function assess(
   };
   const lackingApis = apis.filter((name) => access.lackingApis.includes(name));
   if (lackingApis.length > 0) {
-    const message = `A broker has no version of ${listed(lackingApis)} that offsetscope speaks.`;
+    const message = `A broker has no version of ${listed(lackingApis)} that offsetscope supports.`;
     return { ...head, status: 'unsupported', message, commands: [] };
   }
 

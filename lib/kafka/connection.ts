@@ -90,7 +90,7 @@ export class Connection {
   async send<Request, Response>(api: Api<Request, Response>, request: Request): Promise<Response> {
     const version = this.versionOf(api);
     if (version === null) {
-      const message = `The broker at ${formatAddress(this.address)} has no version of ${api.name} that offsetscope speaks.`;
+      const message = `The broker at ${formatAddress(this.address)} has no version of ${api.name} that offsetscope supports.`;
       throw new Fault('unsupported', message, false, 'UNSUPPORTED_VERSION');
     }
     const body = api.encode(version, request);

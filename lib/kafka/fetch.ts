@@ -9,7 +9,7 @@ import { readBatches, type RecordBatch } from './protocol/record-batches';
 
 const MAX_RESPONSE_BYTES = 16 * 1024 * 1024;
 const NO_SESSION = { sessionId: 0, sessionEpoch: -1 };
-const BUDGET_SPENT = new Fault('timed-out', 'It was left for later, to limit the load on the cluster.');
+const BUDGET_SPENT = new Fault('timed-out', 'The request was postponed, to limit the load on the cluster.');
 
 export type Position = TopicPartition & { offset: bigint };
 

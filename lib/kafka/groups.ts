@@ -33,7 +33,7 @@ const MOST_GROUPS_ON_ONE_CONNECTION = 500;
 
 const UNDESCRIBED = new Fault(
   'unsupported',
-  'The group exists, but no call that offsetscope knows describes it.',
+  'The group exists, but is of a type that offsetscope cannot describe.',
 );
 
 /** A broker lists only the groups that it coordinates. */

@@ -85,7 +85,7 @@ export class Prober {
       const reason = `it has no version of ${listed(
         lacking.map(({ name }) => name),
         6,
-      )} that offsetscope speaks`;
+      )} that offsetscope supports`;
       const fix = 'Use the listener of a broker, not of a controller, and Kafka 2.4 or later.';
       return { address, diagnosis: { step: 'api-versions', reason, fix } };
     } catch (error) {

@@ -33,10 +33,10 @@ export function crashForecast(profile: Profile): { outcome: CrashOutcome; messag
 function describe(outcome: CrashOutcome, profile: Profile): string {
   switch (outcome) {
     case 'starts-by-policy':
-      return `It never commits, so after a crash it starts by its policy each time${restartsBy(profile)}. A commit made for it sends it back to that offset instead.`;
+      return `It never commits, so after a crash it starts by its policy each time${restartsBy(profile)}. If you commit an offset for it, every start goes back to that offset instead.`;
     case 'may-lose': {
       const when = (profile.client && AHEAD_OF_THE_WORK[profile.client]) ?? 'if they were committed first';
-      return `It auto-commits, so a crash may lose the records in hand, ${when}. Those processed since the last commit are repeated.`;
+      return `It auto-commits, so a crash may lose the records that it is processing, ${when}. Those processed since the last commit are repeated.`;
     }
     case 'may-repeat':
       return 'It commits after processing, so a crash loses nothing but may repeat the records since the last commit.';

@@ -24,7 +24,7 @@ const NO_COMMIT_UNTIL_A_RECORD =
 
 /** What a client does once the policy has placed it, or has failed to. */
 const AFTER_THE_POLICY: Partial<Record<Client, string>> = {
-  java: 'With auto-commit, Java commits wherever the policy put it within seconds, and the evidence of a skip is gone.',
+  java: 'With auto-commit, Java commits wherever the policy put it within seconds, so the offsets no longer show that records were skipped.',
   spring: 'Under latest, Spring Kafka commits the end of an uncommitted partition as soon as it is assigned.',
   librdkafka: `librdkafka ${NO_COMMIT_UNTIL_A_RECORD} Its error under none stops that partition only.`,
   kafkajs: `kafkajs ${NO_COMMIT_UNTIL_A_RECORD}`,

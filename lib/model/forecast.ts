@@ -110,7 +110,7 @@ function byEpoch(start: Start, { offset, leaderEpoch, epochEnd }: Commit): Forec
     const superseded = presentEpoch !== null && leaderEpoch < presentEpoch;
     if (offset <= (start.logStart ?? 0n) || (offset <= start.end && !superseded)) return null;
     return unknown(
-      `The commit carries leader epoch ${leaderEpoch}. Where that epoch ended decides where it resumes, and was not looked up.`,
+      `The commit carries leader epoch ${leaderEpoch}. Where the consumer resumes depends on the offset at which that epoch ended, which was not looked up.`,
     );
   }
   // The present epoch ends at the leader's log end, so a commit past the high watermark can be valid.
@@ -127,7 +127,7 @@ function byUnknownEpoch(start: Start, epoch: number): Forecast | null {
   if (log.leaderEpoch === null || epoch <= log.leaderEpoch) return byPolicy(start, 'truncated');
   return {
     action: 'wait',
-    reason: `The commit carries leader epoch ${epoch}, which the partition has not reached, so the client takes its leader to be stale and never fetches.`,
+    reason: `The commit carries leader epoch ${epoch}, which the partition has not reached, so the client assumes that the leader is stale and never fetches.`,
     stalled: true,
   };
 }
@@ -157,8 +157,8 @@ function byDuration(start: Start, latest: bigint): Forecast {
   return {
     action: 'wait',
     reason: inOpenTransaction
-      ? 'The records that are recent enough are behind an open transaction, so it takes no position until that ends.'
-      : 'No record is recent enough, so it takes no position until one arrives.',
+      ? 'The records that are recent enough are behind an open transaction, so the consumer waits until the transaction ends.'
+      : 'No record is recent enough, so the consumer waits until one arrives.',
     skips: retainedBefore(start, first ?? start.end) ?? undefined,
   };
 }

@@ -32,7 +32,7 @@ export function skipsOf(lane: Lane, profile: Profile): [WholeRecord, number][] {
 export function isolationNotes(lane: Lane, profile: Profile, isolation: Isolation): Note[] {
   const { partition, firstAborted, firstTransactional, place } = lane;
   if (firstAborted !== null && firstAborted < place.at && !surelyReadsCommitted(profile)) {
-    const message = `Aborted records are left out from offset ${formatCount(firstAborted)} on, and the group may be given them. Include aborted transactions to see them, or to move the group past them.`;
+    const message = `Aborted records are left out from offset ${formatCount(firstAborted)} on, but the group may receive them. Include aborted transactions to see them, or to move the group past them.`;
     return [{ partition, code: 'aborted-records', message }];
   }
   const undeclared = profile.isolation === null && profile.client === null;

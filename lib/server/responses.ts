@@ -34,7 +34,7 @@ interface FailureAnswer {
 export function failureOf(error: unknown, log: Logger, url: string): FailureAnswer {
   if (!(error instanceof Failure)) {
     log.error({ err: error, path: URL.parse(url, 'http://server')?.pathname }, 'request failed');
-    const message = "That failed. The server's log says why.";
+    const message = "The request failed. The server's log says why.";
     return { status: 500, body: { error: { code: 'internal', message } } };
   }
   const body = { error: { code: error.code, message: error.message } };

@@ -45,7 +45,9 @@ export async function whatIf(
   const key = topics.toSorted().join();
   const durationMs = profile.policy && policyDurationMs(profile.policy);
   const [
-    sizes = noSizes('Many questions are being asked. Sizes come with the next scan.'),
+    sizes = noSizes(
+      'Too many what-if requests have been made since the last scan. Try again after the next scan for sizes.',
+    ),
     timed = snapshot,
   ] = await Promise.all([
     sizeLookups.get(snapshot, key, () => sizesOf(client, supposition)),

@@ -72,7 +72,7 @@ test('a deep link survives sign-in at a provider, whose groups decide what is sh
       await expect(problem(page)).toContainText(words);
       await page.context().clearCookies();
     }
-    expect(log()).toContain('No grant names guest@example.com, or a team of theirs (sales)');
+    expect(log()).toContain('No entry of auth.grants matches guest@example.com or their teams (sales)');
 
     const callback = page.waitForRequest(/\/sign-in\/oidc\/callback/);
     await atProvider(page, 'ana');

@@ -74,7 +74,7 @@ test('history outlives SIGKILL, shows the downtime as a gap, and keeps what vani
   expect((await commitsAt(history, group, Date.parse(early.at))).commits).toEqual([
     { topic, partition: 0, offset: 10n },
   ]);
-  await expect(commitsAt(history, group, killedAt + 1)).rejects.toThrow('not watching');
+  await expect(commitsAt(history, group, killedAt + 1)).rejects.toThrow('no scan was recorded');
   expect((await vanishedCommits(history, group)).at(-1)?.commits).toEqual([
     { topic, partition: 0, offset: 40n },
   ]);

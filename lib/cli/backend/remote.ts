@@ -87,7 +87,7 @@ function asFailure(error: unknown, { baseUrl, headers }: CallOptions): unknown {
   }
   if (status >= 300 && status < 400) {
     return badUsage(
-      `${baseUrl} redirects, and a token does not follow. Give the server's final address, one that needs no sign-in page.`,
+      `${baseUrl} redirects, and offsetscope does not send a token after a redirect. Give the server's final address, one that needs no sign-in page.`,
     );
   }
   const advice = headers?.authorization

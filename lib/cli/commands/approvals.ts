@@ -73,7 +73,7 @@ async function list(options: ClusterOptions & { all?: boolean }): Promise<void> 
 export function approvalCommands(): Command[] {
   return [
     serverCommand('approvals', 'plans that wait to be approved, or to be applied after that')
-      .option('--all', 'also those that are over')
+      .option('--all', 'also list closed requests')
       .action(list),
     decisionCommand<{ comment?: string; acknowledge?: boolean }>(
       'approve',
@@ -85,7 +85,7 @@ export function approvalCommands(): Command[] {
       .option('--acknowledge', 'accept that a replay has grown since the request'),
     decisionCommand<{ reason: string }>('reject', 'reject a plan for good', (remote, api, id, { reason }) =>
       remote.call(api.rejectPlan, { id, body: { reason } }),
-    ).requiredOption('--reason <text>', 'for whoever asked, and the audit'),
+    ).requiredOption('--reason <text>', 'shown to the requester, and kept in the audit log'),
     decisionCommand('withdraw', 'take back your request for approval', (remote, api, id) =>
       remote.call(api.withdrawPlan, { id }),
     ),

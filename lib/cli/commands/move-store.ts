@@ -25,7 +25,7 @@ async function move(options: ClusterOptions): Promise<void> {
   if (!existsSync(from))
     throw new Failure('bad-input', 'no-store', `There is no ${from}. Name its folder with --data-dir.`);
   if (existsSync(`${from}-wal`))
-    tell('Warning: a server may still be using the SQLite store. What it writes from now on stays behind.');
+    tell('Warning: a server may still be using the SQLite store. What it writes from now on is not moved.');
 
   const tables = await moveStore(from, databaseUrl).catch((error: unknown) => {
     const { kind, code } =

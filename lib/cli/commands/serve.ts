@@ -47,7 +47,10 @@ export function serveCommand(): Command {
       collect,
     )
     .option('--operator-token', 'require sign-in, and print a link with a random token')
-    .option('--allow-anonymous-readers', 'off loopback, let anyone read; they can never write')
+    .option(
+      '--allow-anonymous-readers',
+      'let anyone who reaches the server read without signing in, but never write',
+    )
     .addOption(new Option('--dev', 'compile the pages on demand').hideHelp())
     .addOption(logLevelOption())
     .addOption(logFormatOption())
@@ -97,7 +100,7 @@ async function serve(options: ServeOptions): Promise<void> {
   log.level = options.logLevel ?? config.logLevel;
   assertSafeToListen(config);
   if (options.allowWrites && (await folderConfigFor(options, config))) {
-    const message = `${DEFAULT_CONFIG_FILE} in this folder has that cluster, and --allow-writes would pass over its guards. Serve it without --bootstrap-server.`;
+    const message = `${DEFAULT_CONFIG_FILE} in this folder has that cluster, and --allow-writes would bypass its guards. Serve it without --bootstrap-server.`;
     throw new Failure('bad-input', 'bad-usage', message);
   }
 

@@ -98,7 +98,7 @@ export function expiryClock(
   if (rows.length === 0) {
     return {
       status: 'none',
-      reason: leftover ? 'They are kept while it has members.' : 'It has no commits.',
+      reason: leftover ? 'Commits are kept while the group has members.' : 'It has no commits.',
     };
   }
   const retentionMs = settings.offsetsRetentionMs;

@@ -64,9 +64,10 @@ function bySize(unread: Unread, limit: number, horizonMs: number): Threat | 'unk
 }
 
 function whyUnknown({ row, log, holdsRecords }: Unread): string {
-  if (!log.retention) return `The retention of ${row.topic} is not known: that needs DescribeConfigs on it.`;
+  if (!log.retention)
+    return `The retention of ${row.topic} is not known: reading it needs the DescribeConfigs ACL on the topic.`;
   if (!holdsRecords) {
-    return `What is unread on ${row.topic} is probably a transaction marker; telling needs Read on it.`;
+    return `What is unread on ${row.topic} is probably a transaction marker. To be sure, offsetscope needs the Read ACL on the topic.`;
   }
   return log.retention.bytes === 'unlimited'
     ? `The age of the unread records on ${row.topic} is not known yet.`
@@ -79,7 +80,7 @@ function whyNone(unread: readonly Unread[]): string {
     ...new Set(unread.filter(({ log }) => log.retention && test(log.retention)).map(({ row }) => row.topic)),
   ];
   const idle = topicsWhere(({ deletes, bytes }) => deletes && bytes !== 'unlimited');
-  if (idle.length > 0) return `Only size limits ${listed(idle)}, and nothing is being written.`;
+  if (idle.length > 0) return `Retention on ${listed(idle)} is by size only, and nothing is being written.`;
   const compacted = topicsWhere(({ compacts }) => compacts);
   return compacted.length > 0
     ? `Compaction of ${listed(compacted)} keeps the last record of each key, and nothing is deleted by age or size.`

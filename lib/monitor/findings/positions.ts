@@ -91,7 +91,7 @@ function beyondEnd(facts: GroupFacts): Finding | null {
   );
   const ifItGrows =
     unnoticed && !checkpointsDecide
-      ? ' If the log grows past the commit first, all before it is skipped under any policy.'
+      ? ' If the log grows past the commit before the group starts, every record before the commit is skipped, under any policy.'
       : '';
   return {
     kind: 'beyond-end',

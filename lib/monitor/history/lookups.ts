@@ -71,7 +71,7 @@ async function scanCovering(history: History, time: number): Promise<Scan> {
   const gap = gapsBetween(await selectWatches(history)).find(({ from, to }) => from < time && time < to);
   if (!gap) return scan;
   const edges = `${formatUtc(gap.from)} and ${formatUtc(nextSecond(gap.to))}`;
-  throw noHistory(time, `offsetscope was not watching between ${edges}. Choose a time outside that.`);
+  throw noHistory(time, `no scan was recorded between ${edges}. Choose a time outside that gap.`);
 }
 
 /** Times are shown in whole seconds, and one that a message offers must work when typed. */

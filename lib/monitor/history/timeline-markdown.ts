@@ -55,7 +55,7 @@ export function timelineMarkdown({
   return [
     `# Timeline of ${plain(group)} on ${plain(cluster)}`,
     '',
-    `From ${formatUtc(from)} to ${formatUtc(to)}, as far as offsetscope was watching.${cut ? ' The oldest entries are left out.' : ''}`,
+    `From ${formatUtc(from)} to ${formatUtc(to)}, apart from any gaps in offsetscope's scans.${cut ? ' The oldest entries are left out.' : ''}`,
     '',
     ...(rows.length > 0 ? ['| Time | What | Detail |', '|---|---|---|', ...rows] : ['Nothing was recorded.']),
     '',

@@ -31,7 +31,10 @@ export function readNotice(text: string | undefined): Notice | 'other-version' |
 export function handOver(holder: Holder | null, publishedBy: number | undefined): Health['error'] {
   const code = 'replica-lost';
   if (!holder)
-    return { code, message: 'The replica that scanned has stopped. Another is about to take over.' };
+    return {
+      code,
+      message: 'The offsetscope replica that was scanning has stopped. Another is about to take over.',
+    };
   if (holder.silentMs > SILENT_MS) {
     const message = `The replica that scans, ${holder.replica}, does not answer. Another takes over shortly.`;
     return { code, message };

@@ -112,7 +112,7 @@ function harms({ rows, profile }: GroupFacts, policy: Policy): Reason[] {
   if (unknown.length > 0) {
     reasons.push({
       code: 'unknown',
-      message: `Its start on ${listPartitions(unknown)} cannot be known. ${unknownReason}`,
+      message: `Where it would start on ${listPartitions(unknown)} is unknown. ${unknownReason}`,
     });
   }
   return reasons;

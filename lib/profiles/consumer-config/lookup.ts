@@ -51,8 +51,8 @@ export class Lookup {
     const fallback = WITH_FALLBACK.exec(placeholder)?.[1];
     this.notes.push(
       fallback === undefined
-        ? `${name} is set from a variable, so it was left out. Enter what it is where the consumer runs.`
-        : `${name} is set from a variable. Its fallback was taken: check what it is where the consumer runs.`,
+        ? `${name} is set from a variable, so it was left out. Enter the value that the variable has where the consumer runs.`
+        : `${name} is set from a variable. The fallback value was used: check the variable where the consumer runs.`,
     );
     return fallback ?? UNRESOLVED;
   }

@@ -133,7 +133,7 @@ function groupOf(group: PastedGroup, topics: Map<string, TopicState>, warnings: 
     .filter((partition) => !rows.has(partitionName(partition)));
   if (whole && rowless.length > 0) {
     warnings.add(
-      'A partition without a row is taken to have no commit, as the tools leave those out. If rows were cut, that is wrong.',
+      'A partition without a row is assumed to have no commit, because the tools leave such partitions out. If you removed rows, paste the whole table.',
     );
   }
   return {

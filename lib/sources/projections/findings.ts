@@ -100,7 +100,8 @@ function paused(input: RuleInput): SourceFinding | null {
     severity: 'info',
     label: 'Paused',
     message: `is marked as paused on ${listed(keys)}${tags.length > 0 ? `, with ${eventsOn(tags)} waiting` : ''}.`,
-    detail: 'It reads the mark only when it starts. Resume it through ProjectionManagement.',
+    detail:
+      'The projection checks whether it is paused only when it starts. Resume it through ProjectionManagement.',
   });
 }
 

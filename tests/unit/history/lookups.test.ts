@@ -69,7 +69,7 @@ describe('commits at a time', () => {
       await expect(commitsAt(history, 'etl', at(15))).rejects.toMatchObject({
         code: 'no-history',
         message: expect.stringContaining(
-          `not watching between 2026-03-04 09:00:00 UTC and 2026-03-04 09:00:${next} UTC`,
+          `no scan was recorded between 2026-03-04 09:00:00 UTC and 2026-03-04 09:00:${next} UTC`,
         ),
       });
       expect((await commitsAt(history, 'etl', at(next))).commits).toEqual([orders(0, 3n)]);

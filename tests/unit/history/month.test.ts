@@ -53,7 +53,7 @@ test('36 days are thinned by age to 30, and every sample left is exact', { timeo
   expect(await past(20 * DAY + 1000)).toBe(commitOf(20 * DAY));
   expect(await past(down)).toBe(commitOf(down));
   expect(await past(up + 1)).toBe(commitOf(up));
-  await expect(past(down + DAY / 2)).rejects.toThrow('not watching');
+  await expect(past(down + DAY / 2)).rejects.toThrow('no scan was recorded');
   await expect(past(2 * DAY)).rejects.toThrow('it begins at');
 
   const request = { group: 'etl', from: at(6 * DAY), to: at(MONTH_END), rates: true, overdueSince: 0 };

@@ -100,7 +100,7 @@ describe('sentences', () => {
     expect(card([{ start: 0, end: 0, log: recentFrom(null) }], HOUR)).toEqual([
       'waits',
       'Waits on 1 partition',
-      'Waits on orders-0. No record is recent enough, so it takes no position until one arrives.',
+      'Waits on orders-0. No record is recent enough, so the consumer waits until one arrives.',
     ]);
   });
 

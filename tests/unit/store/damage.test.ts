@@ -411,11 +411,11 @@ describe('lost history is unknown, and never another offset', () => {
   test('with a scan whose time is garbage', async () => {
     const { store, scan, commitAt } = await recorded();
     await sql`update history_scans set began_at = 'garbage' where at = ${at(20)}`.execute(store);
-    expect(await commitAt(25)).toMatch(/was not watching between 2026-03-04 09:00:10/);
+    expect(await commitAt(25)).toMatch(/no scan was recorded between 2026-03-04 09:00:10/);
     await scan(40);
     expect([await commitAt(5), await commitAt(25), await commitAt(35)]).toEqual([
       0,
-      expect.stringMatching(/not watching/),
+      expect.stringMatching(/no scan was recorded/),
       300,
     ]);
   });

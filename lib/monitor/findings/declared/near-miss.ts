@@ -64,7 +64,7 @@ export function nearMiss(facts: GroupFacts): Finding | null {
       group: id,
       label: 'Mistyped id?',
       message: `${id} is spelled almost like ${other.id}, and reads ${counted(rows.length, 'partition')} of ${listed(topics)} as that group does.`,
-      detail: `Kafka takes a mistyped id for a new group, which ${start}.${twice} Correct group.id, or carry the commits over.`,
+      detail: `Kafka takes a mistyped id for a new group, which ${start}.${twice} Correct group.id, or copy the other group's commits.`,
       evidence: evidenceOf(rows, held),
       action:
         severity === 'info'

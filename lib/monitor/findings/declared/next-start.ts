@@ -91,7 +91,7 @@ export function failsOnStart(facts: GroupFacts): Finding | null {
   };
 }
 
-const SIDE_EFFECTS = 'If they were processed before, their side effects happen again.';
+const SIDE_EFFECTS = 'If these records were processed before, their side effects happen again.';
 
 export function largeReplay(facts: GroupFacts): Finding | null {
   const { id, members } = facts.group;

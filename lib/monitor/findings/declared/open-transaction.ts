@@ -32,14 +32,14 @@ export function openTransaction({ group, profile, rows, knowledge }: GroupFacts)
     age >= LONG_MS ? `a transaction open for at least ${formatDuration(age)}` : 'an open transaction';
   const advice = long
     ? 'Find the producer, or run kafka-transactions find-hanging.'
-    : 'That is ordinary while it is brief.';
+    : 'A transaction that ends soon is normal.';
   return {
     kind: 'open-transaction',
     severity: long ? 'warning' : 'info',
     group: group.id,
     label: 'Open transaction',
     message: `${group.id} ${declared ? 'has' : 'may have'} up to ${counted(records, 'record')} held back by ${open} on ${namePartitions(held)}.`,
-    detail: `${declared ? 'It reads committed records only, so it' : 'If it reads committed records only, it'} cannot pass the transaction until that ends, and they count as lag. ${advice}`,
+    detail: `${declared ? 'It reads committed records only, so it' : 'If it reads committed records only, it'} cannot read past the transaction until the transaction ends. These records count as lag. ${advice}`,
     evidence: evidenceOf(held, records),
     action: { label: 'See the topic', page: '/topic', params: { name: first.topic } },
   };

@@ -23,13 +23,13 @@ export function patternWithLatest(facts: GroupFacts): Finding | null {
     label: 'Pattern with latest',
     message: `${group.id} subscribes to ${pattern} (${counted(matched.size, 'topic')} now) under ${namePolicy(facts)}, so it skips the first records of each new topic.`,
     detail:
-      'All that is written before it notices the topic is passed over, with no error. Use earliest, or commit offset 0 for a topic before producers start.',
+      'Records written before the group notices the topic are skipped, with no error. Use earliest, or commit offset 0 for a topic before producers start.',
     evidence: evidenceOf(
       facts.rows.filter(({ topic }) => matched.has(topic)),
       null,
     ),
     action: {
-      label: 'What if one is added',
+      label: 'What if a topic is added',
       page: '/what-if',
       params: { scenario: 'topic-added', group: group.id },
     },
@@ -48,7 +48,7 @@ function afterExpiry(facts: GroupFacts): string {
     case 'none':
       return 'fails to start, under none';
     default:
-      return `starts by the clock, under ${policy}`;
+      return `starts at a point in time, under ${policy}`;
   }
 }
 
@@ -68,7 +68,7 @@ export function commitsExpireInDowntime(facts: GroupFacts): Finding | null {
     detail: `After that it ${afterExpiry(facts)}. Raise offsets.retention.minutes to ${Math.ceil(downtime / 60_000)} or more.`,
     evidence: evidenceOf(rows, null),
     action: {
-      label: 'What if they expire',
+      label: 'What if the commits expire',
       page: '/what-if',
       params: { scenario: 'commits-expire', group: group.id },
     },

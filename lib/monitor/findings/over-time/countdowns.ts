@@ -75,7 +75,7 @@ export function commitsExpiring(timed: TimedFacts): Finding | null {
   const matters = lag > 0n || profile.policy !== null || profile.owner !== null;
   const skipsSoon = Boolean(expiry.skipsUnread) && due - now <= horizonMs * CRITICAL_SHARE;
   const verb = expiry.exact ? 'expire at' : expiry.at === null ? 'expire no later than' : 'can expire from';
-  const basis = expiry.exact ? '' : ' The time is a bound from what offsetscope has seen.';
+  const basis = expiry.exact ? '' : ' This time is estimated from offsetscope’s scans.';
   return {
     kind: 'commits-expiring',
     severity: !matters ? 'info' : skipsSoon ? 'critical' : 'warning',

@@ -62,7 +62,7 @@ const WORDING: Record<OffsetEventKind, (group: Remembered, event: OffsetEvent, w
       severity: 'critical',
       label: 'Skipped records',
       message: `${group.id} skipped up to ${counted(deleted + passed, 'record')} on ${where}.`,
-      detail: `${cause}, and latest took it to the end with no error. ${parts} were still there to read.${doubt(event)}`,
+      detail: `${cause}, and auto.offset.reset=latest moved it to the end with no error. ${parts} were still there to read.${doubt(event)}`,
       action: uncommitted
         ? reset(group, 'Preview the replay', scope, { mode: 'earliest' })
         : restore(group, 'Preview the replay', restoreAt, scope),
@@ -72,22 +72,23 @@ const WORDING: Record<OffsetEventKind, (group: Remembered, event: OffsetEvent, w
     severity: 'critical',
     label: 'Records lost',
     message: `${id} lost up to ${counted(deleted, 'record')} on ${where}.`,
-    detail: 'They were deleted before it read them. It has moved on since, so its lag no longer shows this.',
+    detail:
+      'The records were deleted before the group read them. Its commit has moved on since, so its lag no longer shows the loss.',
     action: exists ? openGroup(id) : null,
   }),
   'possible-skip': (group, event, where) => ({
     severity: 'warning',
     label: 'Possible skip',
     message: `${group.id} jumped over up to ${counted(event.passed, 'record')} to the end of ${where}.`,
-    detail: `That took one scan${event.afterVanishing ? ', after its commits had vanished' : ''}, which looks like a reset to latest and not like a recovery. Its own log will tell.${doubt(event)}`,
+    detail: `The jump happened between two scans${event.afterVanishing ? ', after its commits had vanished' : ''}, which looks more like a reset to latest than fast reading. Check the consumer's log to be sure.${doubt(event)}`,
     action: restore(group, 'Preview the replay', event.restoreAt, event.scope),
   }),
   rewound: (group, { passed, afterVanishing, restoreAt, scope }, where) => ({
     severity: 'warning',
     label: 'Rewound',
     message: `${group.id} went back by ${counted(passed, 'offset')} on ${where}.`,
-    detail: `${afterVanishing ? 'Its commits had vanished.' : 'No plan of offsetscope did this.'} Records that it had read are read again.`,
-    action: restore(group, 'Preview the way back', restoreAt, scope),
+    detail: `${afterVanishing ? 'Its commits had vanished.' : 'This was not a reset made with offsetscope.'} Records that it had read are read again.`,
+    action: restore(group, 'Preview restoring the commits', restoreAt, scope),
   }),
   'topic-recreated': ({ id, exists }, { deleted, scope }) => ({
     severity: deleted > 0n ? 'critical' : 'warning',
@@ -120,7 +121,7 @@ function nextStart(profile: Profile, unread: bigint): string {
   if (policy === 'none') return 'Under none, its next start fails.';
   if (policy === 'earliest') return 'Under earliest, its next start reads again all that is retained.';
   if (policy !== undefined && policy !== 'latest')
-    return `Its next start goes by the clock, under ${policy}.`;
+    return `Under ${policy}, its next start reads only the records within that duration.`;
   const skipped = unread > 0n ? `up to ${counted(unread, 'unread record')}` : 'whatever arrives until then';
   return `Under latest${policy ? '' : ' (its policy is not declared)'}, its next start silently skips ${skipped}.`;
 }

@@ -46,7 +46,7 @@ export function stopped(timed: TimedFacts): Finding | null {
     detail:
       oldest +
       (profile.maxDowntimeMs === null
-        ? 'If it is a batch job, declare its downtime in its profile.'
+        ? 'If it is a batch job, declare its longest downtime in its profile.'
         : `Its declared downtime is ${formatDuration(profile.maxDowntimeMs)}.`),
     evidence: evidenceOf(rows, records),
     action: openGroup(group.id),
@@ -90,7 +90,7 @@ export function stalled(timed: TimedFacts): Finding | null {
     group: group.id,
     label: `Stalled ${roughly(runningMs(first))}`,
     message: `${group.id} has not moved on ${namePartitions(rows)} while up to ${counted(records, 'record')} ${records === 1n ? 'waits' : 'wait'}.`,
-    detail: `It has stood at offset ${formatCount(first.offset)} of ${partitionName(first.row)} for at least ${formatDuration(runningMs(first))}.${rest}${describeHolders(timed, stuck)}`,
+    detail: `Its commit has been at offset ${formatCount(first.offset)} of ${partitionName(first.row)} for at least ${formatDuration(runningMs(first))}.${rest}${describeHolders(timed, stuck)}`,
     evidence: evidenceOf(rows, records),
     // One record is the likely cause only where one partition stands still.
     action:

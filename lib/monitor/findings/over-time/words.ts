@@ -64,7 +64,7 @@ export function describeClocks({ oldestUnread, loss, expiry }: Clocks): string[]
   const notDue = ({ status, reason }: { status: string; reason: string }): string =>
     `${status === 'none' ? 'not due' : 'unknown'}. ${reason}`;
   const lossText = ({ at, cause, partial, ...place }: LossDue): string =>
-    `${formatUtc(at)}, on ${partitionName(place)} by ${cause}${partial ? '; not every limit is known' : ''}.`;
+    `${formatUtc(at)}, on ${partitionName(place)} by ${cause}${partial ? '; some retention settings are unknown' : ''}.`;
   const expiryText = (due: ExpiryDue): string =>
     `${due.exact ? '' : due.at ? 'not before ' : 'no later than '}${formatUtc(due.at ?? due.by)}. ${describeAfterExpiry(due)}`;
   return [

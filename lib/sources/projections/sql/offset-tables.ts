@@ -37,7 +37,7 @@ export async function findOffsetTables(
   if (offsets || timestamps) return { offsets, management, timestamps };
   throw databaseFailure(
     'not-found',
-    'The database has no akka_projection_offset_store or its kin that this user may read. Check the schema, or name the table as tables.offsets.',
+    'The database has no offset table, such as akka_projection_offset_store, that this user may read. Check the schema, or name the table as tables.offsets.',
   );
 }
 
