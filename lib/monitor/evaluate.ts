@@ -1,6 +1,6 @@
 import { groupBy } from '@/lib/collections';
 import { profileOf, type Knowledge } from '@/lib/model/knowledge';
-import { keepsCommits } from '@/lib/model/rows';
+import { committedTopics, keepsCommits } from '@/lib/model/rows';
 import type { GroupState, Snapshot } from '@/lib/model/snapshot';
 import { atOnce, type Steps } from '@/lib/pace';
 import { compare } from '@/lib/text/words';
@@ -68,6 +68,16 @@ export function isObservable(group: GroupState): boolean {
   return keepsCommits(group) && !group.problem;
 }
 
+/** Groups on the same topics come together, so that those topics' logs stay in the processor's cache. */
+function* byTopics(groups: Iterable<GroupState>): Steps<GroupState[]> {
+  const keyed: { group: GroupState; key: string }[] = [];
+  for (const group of groups) {
+    keyed.push({ group, key: [...committedTopics(group.commits)].join() });
+    yield;
+  }
+  return keyed.sort((a, b) => compare(a.key, b.key)).map(({ group }) => group);
+}
+
 /** Judges one scan. It reads nothing but its arguments, and changes none of them. */
 export function* evaluate(
   { scan, knowledge, probes, past }: Inputs,
@@ -85,7 +95,7 @@ export function* evaluate(
       ownWrites: groupBy(past.ownWrites, ({ group }) => group),
       sampledAt: past.sampledAt,
     };
-  const groups = new Map<string, GroupTotals>();
+  const totals: GroupTotals[] = [];
   const states = new Map<string, GroupMonitorState>();
   const findings: Finding[] = [];
   const events: Finding[] = [];
@@ -110,7 +120,7 @@ export function* evaluate(
         ? observe(id, earlier ?? newGroupState(now), facts, commitTimes, observing)
         : earlier;
     const timed = context && state && timedFactsOf(facts, state, commitTimes, context);
-    groups.set(id, summarise(facts, timed?.clocks));
+    totals.push(summarise(facts, timed?.clocks));
     findings.push(...findingsOfScan(timed ?? facts));
     if (!timed) return;
     const ongoing = findingsOverTime(timed);
@@ -119,7 +129,7 @@ export function* evaluate(
     remember(id, group.problem ? timed.state : { ...timed.state, open: openKinds(ongoing) });
   };
 
-  for (const group of [...scan.groups.values()].sort((a, b) => compare(a.id, b.id))) yield judge(group);
+  for (const group of yield* byTopics(scan.groups.values())) yield judge(group);
 
   const gone = [...before.groups].filter(([id]) => !scan.groups.has(id));
   gone.sort(([, a], [, b]) => (b.seenAt ?? 0) - (a.seenAt ?? 0));
@@ -132,6 +142,7 @@ export function* evaluate(
   }
 
   const logs = probes?.logs ?? NO_LOGS;
+  const groups = new Map(totals.sort((a, b) => compare(a.id, b.id)).map((group) => [group.id, group]));
   return {
     assessment: { snapshot: scan, knowledge, logs, groups, findings: findings.sort(worstFirst) },
     state: { groups: states, logs, completeScanAt: complete ? now : null },
