@@ -7,7 +7,7 @@ import { isoTime } from '@/lib/text/time';
 import { decodeRows } from '@/lib/store/rows';
 import type { Store } from '@/lib/store/store';
 
-/** A hold, with the finding as it stood when the hold was placed. */
+/** A silence, with the finding as it stood when the silence was placed. `hold` is its stored name. */
 export interface StoredSilence {
   group: string;
   kind: string;
@@ -37,7 +37,7 @@ type Tables = {
   };
 };
 
-/** Holds that have ended are kept, for the group's timeline. */
+/** Silences that have ended are kept, for the group's timeline. */
 export class SilenceStore {
   readonly #db: Kysely<Tables>;
 
@@ -68,7 +68,7 @@ export class SilenceStore {
     return decodeRows(this.#db, 'holds', rows, parse);
   }
 
-  /** Takes the place of any hold on the same finding. */
+  /** Takes the place of any silence on the same finding. */
   async place(stored: StoredSilence): Promise<void> {
     const { group, kind, hold } = stored;
     await this.#db.transaction().execute(async (db) => {

@@ -8,7 +8,7 @@ import { explainRoutes } from './explain';
 import { findingRoutes } from './findings';
 import { groupRoutes } from './groups';
 import { historyRoutes } from './history';
-import { holdRoutes } from './silences';
+import { silenceRoutes } from './silences';
 import { metricRoutes } from './metrics';
 import { planRoutes } from './plans';
 import { profileRoutes } from './profiles';
@@ -27,7 +27,7 @@ export const ROUTES: readonly Route[] = [
   ...tokenRoutes,
   ...groupRoutes,
   ...topicRoutes,
-  ...holdRoutes,
+  ...silenceRoutes,
   ...metricRoutes,
   ...profileRoutes,
   ...whatIfRoutes,

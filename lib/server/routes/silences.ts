@@ -3,7 +3,7 @@ import { silenceFinding, endSilence } from '@/lib/monitor/silences/actions';
 import { requireAble } from '@/lib/cluster';
 import { route } from '../route';
 
-export const holdRoutes = [
+export const silenceRoutes = [
   route(placeHold, async ({ store, cluster, user, body }) => ({
     hold: await silenceFinding(store, requireAble(cluster, 'annotate'), user, body),
   })),

@@ -6,6 +6,7 @@ import { ALL_TIME } from '@/lib/monitor/history/tables/scans';
 import { historyOf } from '@/lib/monitor/history/tables/history';
 import { aRecorder, at } from '../../support/history';
 import { aGroup, aMember, aTopic } from '../../support/snapshots';
+import { lastSampleTimes } from '@/lib/monitor/history/commits';
 
 const topics = [
   aTopic('orders', [
@@ -164,4 +165,19 @@ test('each change of state and each rebalance is one event', async () => {
     [at(50), 'rebalance', 'Rebalanced between two scans, and has 1 member.'],
     [at(60), 'state', 'Went from Stable to Empty, with 0 members.'],
   ]);
+});
+
+test("a group's last sample is the last that could read it, unless it was gone by then", async () => {
+  const { scan, history } = await aRecorder();
+  const group = (id: string, rest = {}) => aGroup(id, { orders: [1] }, rest);
+  await scan(
+    0,
+    topics,
+    ['seen', 'restarted', 'unreadable', 'gone'].map((id) => group(id)),
+  );
+  for (const seconds of [10, 20])
+    await scan(seconds, topics, [group('seen'), group('restarted'), group('unreadable', { problem })]);
+  const seenAt = { seen: at(20), restarted: at(0), unreadable: at(0), gone: at(0) };
+  const times = await lastSampleTimes(history, new Map(Object.entries(seenAt)), at(30));
+  expect(Object.fromEntries(times)).toEqual({ seen: at(20), restarted: at(20), unreadable: at(0) });
 });
