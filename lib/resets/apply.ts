@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { Failure } from '@/lib/errors';
 import { DAY_MS, isoTime } from '@/lib/text/time';
+import { counted } from '@/lib/text/words';
 import { findPlan, type ResetContext } from './context';
 import { execute } from './execute';
 import { LOCK_PATIENCE_MS, withGroupLock } from './lock';
@@ -77,6 +78,13 @@ async function applyLocked(
     if (plan.status === 'cancelled') {
       const message = `${plan.cancelledBy} has cancelled this plan. Preview it again.`;
       throw new Failure('refused', 'plan-cancelled', message);
+    }
+    if (
+      plan.status === 'waiting' &&
+      (request.skipAtMost ?? plan.attempt.skipAtMost) < plan.attempt.skipAtMost
+    ) {
+      const message = `This plan is armed already, and may skip ${counted(plan.attempt.skipAtMost, 'record')}. To lower that, cancel it and preview again.`;
+      throw new Failure('refused', 'plan-waiting', message);
     }
     if (plan.status !== 'unsettled') return plan;
     return recordReading(context, lock, plan, await readFor(context.cluster, proposal));

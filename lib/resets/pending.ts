@@ -4,6 +4,7 @@ import { execute, failureOf } from './execute';
 import { freshFacts, type FreshFacts } from './facts';
 import { audited, GROUP_BUSY, LOCK_PATIENCE_MS, withGroupLock } from './lock';
 import { isSent, type Plan, type PlanIn, type Sent } from './plan/plan';
+import { hasMembers } from './plan/reading';
 import { cancelled } from './plan/states';
 import { readFor } from './read';
 import { recordReading } from './read-back';
@@ -34,11 +35,17 @@ function isStale({ verdict }: Plan, facts: FreshFacts | Failure): boolean {
   return scannedAt < Date.parse(verdict.checkedAt) || Date.now() - scannedAt > FRESH_FOR_MS;
 }
 
+/** Members and commits are not read at one instant, so the first reading without members may lack their last commit. */
+async function armedFacts(context: ResetContext, { proposal, verdict }: Plan): Promise<FreshFacts> {
+  const facts = await freshFacts(context, proposal);
+  return verdict.members.length > 0 && !hasMembers(facts.reading) ? freshFacts(context, proposal) : facts;
+}
+
 /** One look at an armed plan. The group is read outside the lock, so that a slow cluster holds up no cancellation. */
 async function lookAtArmed(context: ResetContext, before: PlanIn<'waiting'>): Promise<void> {
   const { proposal, attempt } = before;
   if (!mayFire(context, before) && !isOverdue(before)) return;
-  const facts = isOverdue(before) ? NOT_READ : await freshFacts(context, proposal).catch(failureOf);
+  const facts = isOverdue(before) ? NOT_READ : await armedFacts(context, before).catch(failureOf);
   const outcome = await withGroupLock(context.store, proposal, 0, async (lock) => {
     const plan = await findPlan(context, proposal.id);
     if (plan.status !== 'waiting' || plan.attempt.id !== attempt.id) return plan;

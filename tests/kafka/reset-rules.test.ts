@@ -76,16 +76,26 @@ describe.concurrent('a plan is refused once somebody else has moved the commits'
     expect(await offsetsOf(kafka, group)).toEqual([90]);
   });
 
-  test('while it is armed, without waiting for the group to stop', async () => {
+  test('by another tool, before a KIP-848 consumer starts', async () => {
     const group = await seedGroup(kafka, topic, [41]);
-    const member = await stuckMember(group);
-    const plan = await arm(await preview(toOffset(group, 42)));
-    await member.consumer.commitOffsets([{ topic, partition: 0, offset: '0' }]);
-    expect(codes((await outcomeOf(plan)).blockers)).toEqual(['commits-moved']);
+    const replay = await preview(toOffset(group, 10));
+    await seedGroup(kafka, topic, [100], group);
+    await (await java.start({ group, topics: [topic], protocol: 'consumer', autoCommit: true })).joined();
+    await expectOvertaken(replay);
   });
 });
 
 describe.concurrent('an armed plan', () => {
+  test('stands when its own member commits backwards', async () => {
+    const group = await seedGroup(kafka, topic, [41]);
+    const member = await stuckMember(group);
+    const plan = await arm(await preview(toOffset(group, 10)));
+    await member.consumer.commitOffsets([{ topic, partition: 0, offset: '30' }]);
+    await eventually(async () => (await get(plan)).checkedAt > plan.checkedAt);
+    await member.stop();
+    expect(await outcomeOf(plan)).toMatchObject({ status: 'applied', totals: { replays: 20n } });
+  });
+
   test.each(['classic', 'consumer'] as const)(
     'replays what a %s Java consumer read while it waited',
     async (protocol) => {

@@ -58,9 +58,12 @@ export function tellWaiting(
 ): void {
   if (plans[0]) tell(plans[0].whenStoppedRule);
   for (const plan of plans.filter(({ writeRate }) => writeRate !== null)) {
-    const bound = skipAtMost ?? defaultSkipBound(plan, deadline ?? DEFAULT_DEADLINE_MS);
+    const isArmed = plan.status === 'waiting';
+    const bound =
+      (isArmed ? plan.skipAtMost : skipAtMost) ?? defaultSkipBound(plan, deadline ?? DEFAULT_DEADLINE_MS);
+    const advice = isArmed ? 'to change that, cancel it and preview again' : '--skip-at-most changes that';
     tell(
-      `${plan.group}: latest moves while the plan waits. It skips ${counted(bound, 'record')} at most, or is refused; --skip-at-most changes that.`,
+      `${plan.group}: latest moves while the plan waits. It skips ${counted(bound, 'record')} at most, or is refused; ${advice}.`,
     );
   }
 }

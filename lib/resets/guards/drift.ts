@@ -6,9 +6,9 @@ import type { Follows } from '../plan/changes';
 
 type Drifted = Change & { now: bigint | null };
 
-/** A partition that was to stay put may read on while the group stops: a replay from a time stands. */
-function hasPassedSkip({ from, now, to }: Drifted): boolean {
-  return to !== null && now !== null && (from === null || from < to) && now > to;
+/** A partition that was to skip nothing may read on while the group stops: a replay from a time stands. */
+function hasPassedSkip({ from, now, to, skips }: Drifted): boolean {
+  return skips !== 0n && to !== null && now !== null && (from === null || from < to) && now > to;
 }
 
 /** Why a plan no longer means what its preview showed, now that the group has read on. */

@@ -17,20 +17,29 @@ export interface Rules {
   acknowledgeReplaysAbove?: number;
 }
 
+/** A period between two changes of a group's members, in which it committed. */
+export interface Spell {
+  /** Null if it began before the part of the log that was read. */
+  since: number | null;
+  lastCommitAt: number;
+  /** Only the classic protocol logs that in one record. */
+  isKnownEmpty: boolean;
+}
+
 /** Commits that were made while the group had no members. */
 export interface MemberlessCommits {
   /** The times of the last few since the last member left, oldest first. */
   times: readonly number[];
   /** From then on, none is missing from `times`. Null if they come from samples, which miss some. */
   completeSince: number | null;
-  /** The last one that is known to have been made before the present members joined. */
-  beforeMembersAt: number | null;
+  /** The last few before the members last changed. */
+  earlier: readonly Spell[];
 }
 
 export const NO_MEMBERLESS_COMMITS: MemberlessCommits = {
   times: [],
   completeSince: null,
-  beforeMembersAt: null,
+  earlier: [],
 };
 
 /** What only the place that keeps the offsets can tell about a group. */

@@ -15,10 +15,25 @@ export function relevantMoves(proposal: Proposal, since: Baseline, reading: Read
   return moves.filter(({ name }) => names.has(name));
 }
 
+/** Whether something committed to the empty group, and members have come since. */
+function wasSetBeforeStart(plan: Plan, before: Baseline, { memberless }: Facts): boolean {
+  const wasStopped = plan.lastSeen === null && before.running === null && plan.verdict.members.length === 0;
+  return memberless.earlier.some(({ since, lastCommitAt, isKnownEmpty }) => {
+    const spansPreview = (since ?? memberless.completeSince ?? Infinity) <= before.at;
+    return lastCommitAt > before.at && (isKnownEmpty || (wasStopped && spansPreview));
+  });
+}
+
+/** Kafka takes no commit from outside while a group has a member, so even a move back is then the group's own. */
+function hasKeptMember({ status, verdict }: Plan, { group }: Reading): boolean {
+  const ids = new Set(verdict.members.map(({ id }) => id));
+  return status === 'waiting' && !!group?.members.some(({ id }) => ids.has(id));
+}
+
 /** Kafka does not say who made a commit. Reading moves it forward, and only while a consumer runs. */
-function wasRunning(plan: Plan, before: Baseline, now: Baseline['running'], { memberless }: Facts): boolean {
-  const { times, completeSince, beforeMembersAt } = memberless;
-  if (beforeMembersAt !== null && beforeMembersAt > before.at) return false;
+function wasRunning(plan: Plan, before: Baseline, now: Baseline['running'], facts: Facts): boolean {
+  const { times, completeSince } = facts.memberless;
+  if (wasSetBeforeStart(plan, before, facts)) return false;
   if (now !== null || before.running === 'commits') return true;
   if (completeSince !== null && completeSince <= before.at) return times.length === 0;
   // An armed plan is looked at twice a second, so these are the last commits of a member that has just left.
@@ -47,7 +62,8 @@ export function overtakenCheck(
       `${text(moves)}${other.user} applied plan ${other.planId} at ${when}. Preview it again.`,
     );
   }
-  const backward = moves.filter(({ from, to }) => from !== null && (to === null || to < from));
+  const maySeek = hasKeptMember(plan, facts.reading);
+  const backward = moves.filter(({ from, to }) => from !== null && (to === null || (to < from && !maySeek)));
   if (backward.length > 0) {
     return failed(
       COMMITS_MOVED,

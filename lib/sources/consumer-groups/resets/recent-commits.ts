@@ -9,22 +9,21 @@ import {
 } from '@/lib/kafka/offsets-topic';
 import { MalformedData } from '@/lib/kafka/protocol/bytes';
 import { RECENT_COMMITS_MS } from '@/lib/resets/facts';
-import type { MemberlessCommits } from '@/lib/resets/guards/facts';
+import type { MemberlessCommits, Spell } from '@/lib/resets/guards/facts';
 import { MINUTE_MS, SECOND_MS } from '@/lib/text/time';
 
 const MOST_RECORDS = 100_000n;
 const BYTES_PER_FETCH = 1024 * 1024;
 const BUDGET: FetchBudget = { requests: 64, bytes: 64 * BYTES_PER_FETCH };
 const TIMES_KEPT = 8;
+const SPELLS_KEPT = 64;
 /** After a refusal, most likely by an ACL. */
 const REST_MS = MINUTE_MS;
 
-interface GroupLog {
+interface GroupLog extends Omit<Spell, 'lastCommitAt'> {
   /** Its commits since its members last changed. */
   times: number[];
-  /** Only the classic protocol logs that in one record. */
-  isKnownEmpty: boolean;
-  beforeMembersAt: number | null;
+  earlier: Spell[];
 }
 
 /** The end of one partition of `__consumer_offsets`. */
@@ -49,14 +48,18 @@ function take(tail: Tail, { key, value, timestamp }: CommittedRecord): void {
   if (!key) return;
   const record = decodeOffsetsRecord(key, value);
   const id = record?.group ?? groupOfRecord(key);
-  const log = tail.groups.get(id) ?? { times: [], isKnownEmpty: false, beforeMembersAt: null };
+  const log = tail.groups.get(id) ?? { times: [], since: null, isKnownEmpty: false, earlier: [] };
   tail.groups.set(id, log);
   if (record?.type === 'commit') {
     if (record.value) addTime(log.times, record.value.committedAt);
     return;
   }
   // Under every protocol, any other record of a group tells of its members.
-  if (log.isKnownEmpty) log.beforeMembersAt = log.times.at(-1) ?? log.beforeMembersAt;
+  const { since, isKnownEmpty, times, earlier } = log;
+  const lastCommitAt = times.at(-1);
+  if (lastCommitAt !== undefined)
+    log.earlier = [...earlier, { since, lastCommitAt, isKnownEmpty }].slice(-SPELLS_KEPT);
+  log.since = timestamp;
   log.isKnownEmpty = !!record?.value?.emptySince;
   log.times = [];
 }
@@ -76,8 +79,8 @@ export class RecentCommits {
       if (Date.now() < this.#restUntil) return null;
       try {
         const tail = await this.#catchUp(group);
-        const { times = [], beforeMembersAt = null } = tail.groups.get(group) ?? {};
-        return { times: [...times], beforeMembersAt, completeSince: tail.since };
+        const { times = [], earlier = [] } = tail.groups.get(group) ?? {};
+        return { times: [...times], earlier, completeSince: tail.since };
       } catch (error) {
         if (!(error instanceof Failure || error instanceof MalformedData)) throw error;
         this.#tails.clear();

@@ -48,6 +48,7 @@ export class Broker {
   logs = [0, 1].map(() => ({ start: 0, end: 100 }));
   commits: Commits = [40, 60];
   running = false;
+  #starts = 0;
   readonly requests: Request[] = [];
   /** `__consumer_offsets`, in Kafka's format. */
   readonly #records: { key: Buffer; value: Buffer; timestamp: number }[] = [];
@@ -55,6 +56,8 @@ export class Broker {
   /** Set by the test for the next write. */
   fault: Fault = 'none';
   sender = '';
+  /** Happens once, after a scan has read the commits and before it reads the members. */
+  duringScan: (() => void) | undefined;
   onSend: (request: Request) => void = () => undefined;
   onWritten: (request: Request, before: Commits) => void = () => undefined;
   /** Parks the sending process. It goes on when the promise resolves. */
@@ -72,6 +75,7 @@ export class Broker {
   setRunning(running: boolean) {
     if (running === this.running) return;
     this.running = running;
+    if (running) this.#starts++;
     const value = bytes([2, 3], 'consumer', [4, 1], '', '', [8, Date.now()], [4, Number(running)]);
     this.#records.push({ key: bytes([2, 2], 'g'), value, timestamp: Date.now() });
   }
@@ -122,20 +126,25 @@ export class Broker {
     return places.map(({ partition }) => ({ topic: 'orders', partition, rejection }));
   }
 
-  #snapshot() {
+  #snapshot(commits: Commits) {
     const topic = aTopic(
       'orders',
       this.logs.map(({ start, end }) => [start, end]),
       { id: `id-${this.topicId}` },
     );
-    const members = this.running ? [aMember('m', { orders: [0, 1] })] : [];
-    return aSnapshot([topic], [aGroup('g', { orders: this.commits }, { members })], {
+    const members = this.running ? [aMember(`m${this.#starts}`, { orders: [0, 1] })] : [];
+    return aSnapshot([topic], [aGroup('g', { orders: commits }, { members })], {
       scannedAt: Date.now(),
     });
   }
 
   readonly client = {
-    scan: async () => this.#snapshot(),
+    scan: async () => {
+      const [commits, meanwhile] = [[...this.commits], this.duringScan];
+      this.duringScan = undefined;
+      meanwhile?.();
+      return this.#snapshot(commits);
+    },
     commitOffsets: (_, commits, beforeSend) => this.#writeEach(commits, beforeSend),
     deleteOffsets: (_, partitions, beforeSend) => this.#writeEach(partitions, beforeSend),
     recordTimes: async () => [],

@@ -89,6 +89,9 @@ const steps = fc.oneof(
   step(2, 'the consumer starts', [], (world) => world.setRunning(true)),
   step(3, 'the consumer stops', [], (world) => world.setRunning(false)),
   step(4, 'the consumer reads', [partition, offset], (world, where, count) => world.consume(where, count)),
+  step(1, 'the consumer seeks back', [partition, offset], ({ broker }, where, count) => {
+    if (broker.running) broker.commit(where, Math.max((broker.commits[where] ?? 0) - count, 0));
+  }),
   step(3, 'records arrive', [partition, fc.constantFrom(5, 40, 500)], ({ broker }, where, count) => {
     broker.logs[where]!.end += count;
   }),

@@ -249,6 +249,10 @@ export class World {
     });
   }
 
+  async newest(): Promise<PlanView> {
+    return viewOf(await findPlan(this.#context, [...this.#plans.keys()].at(-1)!));
+  }
+
   approve(age: number) {
     return this.#withPlan(age, (plan) =>
       approvePlan(this.#context, plan, person('carol'), { acknowledge: true }),
@@ -266,7 +270,11 @@ export class World {
       }
       this.broker.fault = fault;
       const request = { user, confirm: 'g', reason: `applied by ${user}`, acknowledge: true, ...waiting };
-      await applyPlan(this.#context, plan, request);
+      const after = await applyPlan(this.#context, plan, request);
+      if (after.status === 'waiting' && waiting.skipAtMost !== undefined)
+        expect(after.attempt.skipAtMost, 'rule 1: a bound is never ignored').toBeLessThanOrEqual(
+          waiting.skipAtMost,
+        );
     });
   }
 
