@@ -2,6 +2,7 @@ import { applyStored, applyUnstored, type ApplyRequest } from './apply';
 import { findPlan, type ResetContext } from './context';
 import { failureOf } from './execute';
 import { LOCK_PATIENCE_MS, withGroupLock } from './lock';
+import { asOf } from './plan/approval';
 import { warning } from './plan/checks';
 import { withAftermath } from './plan/crossing';
 import type { Plan, PlanIn } from './plan/plan';
@@ -20,10 +21,11 @@ function awaitsDeletion(plan: Plan): plan is Copied {
 async function deleteOldGroup(
   context: ResetContext,
   { proposal, attempt, approval, authors }: Copied,
+  user: string,
 ): Promise<Plan> {
   if (!proposal.partner) throw new Error(`Plan ${proposal.id} is no rename.`);
   const { group, baseline } = proposal.partner;
-  const actor = { user: attempt.by, identities: authors, isPerson: false };
+  const actor = { user, identities: authors, isPerson: false };
   const preview = await previewPlan(
     context,
     actor,
@@ -34,8 +36,8 @@ async function deleteOldGroup(
     approval,
     proposal: { ...preview.proposal, baseline, continues: proposal.id },
   };
-  return applyUnstored(context, deletion, {
-    user: attempt.by,
+  return applyUnstored(context, asOf(deletion, Date.now()), {
+    user,
     confirm: group,
     // Not the new id, which a reader of the old group may have no role for.
     reason: attempt.reason ?? `Renamed by plan ${proposal.id}`,
@@ -45,13 +47,16 @@ async function deleteOldGroup(
   });
 }
 
-/** Deletes the old group of a rename whose copy stands. Any other plan is returned as it is. */
-export async function finishRename(context: ResetContext, copy: Plan): Promise<Plan> {
+/**
+ * Deletes the old group of a rename whose copy stands. Any other plan is returned as it is.
+ * `user` is whoever applies it now, who may be finishing what another began.
+ */
+export async function finishRename(context: ResetContext, copy: Plan, user?: string): Promise<Plan> {
   if (!awaitsDeletion(copy)) return copy;
   return withGroupLock(context.store, copy.proposal, LOCK_PATIENCE_MS, async (lock) => {
     const plan = await findPlan(context, copy.proposal.id);
     if (!awaitsDeletion(plan)) return plan;
-    const outcome = await deleteOldGroup(context, plan).then(viewOf, failureOf);
+    const outcome = await deleteOldGroup(context, plan, user ?? plan.attempt.by).then(viewOf, failureOf);
     const followUp = 'id' in outcome ? outcome.id : null;
     const aftermath = plan.write.aftermath.filter(({ code }) => code !== OLD_GROUP_REMAINS);
     let finished = { ...plan, followUp, write: { ...plan.write, aftermath } };
@@ -73,5 +78,6 @@ export async function applyPlan(
   request: ApplyRequest,
   isStored = true,
 ): Promise<Plan> {
-  return finishRename(context, await (isStored ? applyStored : applyUnstored)(context, plan, request));
+  const outcome = await (isStored ? applyStored : applyUnstored)(context, plan, request);
+  return request.confirm === plan.proposal.group ? finishRename(context, outcome, request.user) : outcome;
 }

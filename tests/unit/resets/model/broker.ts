@@ -48,6 +48,8 @@ export class Broker {
   logs = [0, 1].map(() => ({ start: 0, end: 100 }));
   commits: Commits = [40, 60];
   running = false;
+  /** Those of a stopped group `old`, for a rename. */
+  oldCommits: Commits | null = null;
   #starts = 0;
   readonly requests: Request[] = [];
   /** `__consumer_offsets`, in Kafka's format. */
@@ -133,7 +135,8 @@ export class Broker {
       { id: `id-${this.topicId}` },
     );
     const members = this.running ? [aMember(`m${this.#starts}`, { orders: [0, 1] })] : [];
-    return aSnapshot([topic], [aGroup('g', { orders: commits }, { members })], {
+    const others = this.oldCommits ? [aGroup('old', { orders: this.oldCommits })] : [];
+    return aSnapshot([topic], [aGroup('g', { orders: commits }, { members }), ...others], {
       scannedAt: Date.now(),
     });
   }
@@ -147,6 +150,8 @@ export class Broker {
     },
     commitOffsets: (_, commits, beforeSend) => this.#writeEach(commits, beforeSend),
     deleteOffsets: (_, partitions, beforeSend) => this.#writeEach(partitions, beforeSend),
+    deleteGroup: async () => (this.oldCommits = null),
+    mayHideTopics: async () => false,
     recordTimes: async () => [],
     offsetsForTimes: async (lookups) =>
       lookups.map((place) => ({
