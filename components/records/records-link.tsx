@@ -42,7 +42,7 @@ export function skippedTopics({ changes }: PlanView): string[] {
 /** For a plan's page. Absent when the plan skips nothing. */
 export function SkippedRecords({ plan }: { plan: PlanView }): ReactNode {
   const [topic] = skippedTopics(plan);
-  if (useRecordsHidden(topic) !== null || topic === undefined || plan.projection === 'journal') return null;
+  if (useRecordsHidden(topic) !== null || topic === undefined || !plan.hasPartitions) return null;
   return (
     <>
       <ButtonLink page="/records" params={{ topic, plan: plan.id }} target="_blank">

@@ -19,13 +19,13 @@ import { counted } from '@/lib/text/words';
 import { isAnswered, riskOf, skipBoundOf, type Answers } from './answers';
 import { WaitingFields } from './waiting-fields';
 
-function actionLabel({ kind, canWait, totals, cluster, request, projection }: PlanView): string {
+function actionLabel({ kind, canWait, totals, cluster, request, hasPartitions }: PlanView): string {
   if (canWait) return 'Apply when the group stops';
   if (request?.to?.mode === 'group' && request.to.rename)
     return `Copy, then delete the old group on ${cluster}`;
   if (kind === 'delete-group') return `Delete the group on ${cluster}`;
   if (kind === 'delete-offsets') return `Delete ${counted(totals.partitions, 'commit')} on ${cluster}`;
-  return `${kind === 'undo' ? 'Restore' : 'Reset'} ${counted(totals.partitions, projection === 'journal' ? 'tag' : 'partition')} on ${cluster}`;
+  return `${kind === 'undo' ? 'Restore' : 'Reset'} ${counted(totals.partitions, hasPartitions ? 'partition' : 'tag')} on ${cluster}`;
 }
 
 function obstacleOf(plan: PlanView, now: number): string | null {

@@ -17,14 +17,14 @@ const TIMES_WIDTH = 222;
 const TABLE_FRAME = 17;
 
 function columnsOf(
-  { status, changes, projection, readBackAt }: PlanView,
+  { status, changes, hasPartitions, readBackAt }: PlanView,
   width: number,
   editing: Editing | undefined,
   { timesApart, withRuler }: (typeof LAYOUTS)[number],
 ): Column<Change>[] {
   const pending = status === 'preview' || status === 'waiting';
   const before = pending ? 'Now' : 'Before';
-  const journal = projection === 'journal';
+  const journal = !hasPartitions;
   const hasTimes = changes.some(({ fromTime, toTime }) => fromTime ?? toTime);
   const timesInNote = hasTimes && !timesApart;
   const times: Column<Change> = {

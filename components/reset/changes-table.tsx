@@ -63,7 +63,7 @@ export function ChangesTable({ plan, editing }: { plan: PlanView; editing?: Edit
         />
       </div>
       <div className="max-md:hidden">
-        {plan.projection !== 'journal' && (
+        {plan.hasPartitions && (
           <RulerLegend
             also={changes.some(({ from }) => from === null) ? ['uncommitted'] : []}
             marker="new offset"

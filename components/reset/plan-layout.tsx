@@ -16,11 +16,11 @@ import { PlanTotals } from './plan-totals';
 
 const MOST_UNTOUCHED_NAMED = 3;
 
-function untouchedWords({ untouched: { count, partitions }, projection }: PlanView): string {
+function untouchedWords({ untouched: { count, partitions }, hasPartitions }: PlanView): string {
   if (count === 0) return '';
   const names = partitions
     .slice(0, MOST_UNTOUCHED_NAMED)
-    .map((place) => (projection === 'journal' ? place.topic : partitionName(place)));
+    .map((place) => (hasPartitions ? partitionName(place) : place.topic));
   if (count > names.length) names.push(`${formatCount(count - names.length)} more`);
   return `${listed(names)} ${count === 1 ? 'is' : 'are'} not changed.`;
 }

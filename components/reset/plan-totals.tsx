@@ -6,7 +6,7 @@ import { counted, formatCount } from '@/lib/text/words';
 
 export function PlanTotals({ plan }: { plan: PlanView }): ReactNode {
   const { skips, replays, waiting, groupPartitions } = plan.totals;
-  const journal = plan.projection === 'journal';
+  const journal = !plan.hasPartitions;
   const removed = plan.changes.filter(({ from, to }) => from !== null && to === null).length;
   const removal = (
     <Stat

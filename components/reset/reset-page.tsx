@@ -3,6 +3,7 @@
 import type { ReactNode } from 'react';
 import { useCluster } from '@/components/query/cluster';
 import { useApiQuery } from '@/components/query/use-api';
+import { pagesOf, resetChoicesOf } from '@/components/sources/registry';
 import { Checkbox } from '@/components/ui/field';
 import { PageHeader } from '@/components/ui/headings';
 import { GroupLink } from '@/components/ui/links';
@@ -16,7 +17,6 @@ import type { ResetForm } from './form';
 import { ResetPreview } from './reset-preview';
 import { ScopePicker } from './scope-picker';
 import { TargetPicker } from './target-picker';
-import { TasksMenu } from './tasks-menu';
 import { useResetForm, type ResetFormState } from './use-reset-form';
 
 export function ResetPage(): ReactNode {
@@ -40,13 +40,14 @@ function Workbench({ form, onChange, loadingFile, fileProblem }: ResetFormState)
   const group = groupQuery.data?.group;
   const deletes = form.mode.startsWith('delete-');
   const mayBeNew = form.create || (groupQuery.isFetched && !group);
+  const Actions = group && pagesOf(group).ResetActions;
 
   return (
     <>
       <PageHeader
         parent={group ? <GroupLink id={form.group} /> : <Name>{form.group}</Name>}
         title={titleOf(form)}
-        actions={group && !group.projection && <TasksMenu group={group} />}
+        actions={group && Actions && <Actions group={group} />}
       />
       {/* The shell has a banner for a recording. */}
       {(refusal || (readOnlyReason && can.reset)) && (
@@ -60,13 +61,7 @@ function Workbench({ form, onChange, loadingFile, fileProblem }: ResetFormState)
             <div className="flex flex-wrap items-center gap-x-2.5 gap-y-2">
               <span className="text-muted">{deletes ? 'Delete the commits on' : 'Move'}</span>
               <ScopePicker form={form} onChange={onChange} group={group} />
-              {!deletes && (
-                <TargetPicker
-                  form={form}
-                  onChange={onChange}
-                  journal={group?.projection?.source === 'journal'}
-                />
-              )}
+              {!deletes && <TargetPicker form={form} onChange={onChange} choices={resetChoicesOf(group)} />}
             </div>
           )}
           {mayBeNew && !deletes && (

@@ -6,12 +6,12 @@ import { useState, type ReactNode } from 'react';
 import { useCluster } from '@/components/query/cluster';
 import { useApiQuery } from '@/components/query/use-api';
 import { useDebounced } from '@/components/query/use-debounced';
+import { resetChoicesOf } from '@/components/sources/registry';
 import { buttonClass } from '@/components/ui/button';
 import { CARD } from '@/components/ui/card';
 import { Checkbox, Input } from '@/components/ui/field';
 import { listTopics } from '@/lib/api/topics';
 import type { GroupView } from '@/lib/monitor/views/group-view';
-import { tagsOf } from '@/lib/sources/projections/state';
 import { listed } from '@/lib/text/words';
 import { bringsItsScope, ONLY_LABELS, splitAt, type FormProps, type ResetForm } from './form';
 import { readPartitions } from './typed-values';
@@ -77,8 +77,8 @@ function TopicChoice({ form, onChange, group }: ScopeProps): ReactNode {
   for (const [topic, partitions] of form.topic.map((scope) => splitAt(scope, ':'))) {
     chosen.set(topic, chosen.has(topic) ? `${chosen.get(topic)},${partitions}` : partitions);
   }
-  const tags = group?.projection ? tagsOf(group.projection).map(({ key }) => key) : [];
-  const own = [...(group?.partitions.map(({ topic }) => topic) ?? []), ...tags];
+  const { names = [] } = resetChoicesOf(group);
+  const own = [...(group?.partitions.map(({ topic }) => topic) ?? []), ...names];
   const others = suggests ? (found.data?.topics.map(({ name }) => name) ?? []) : [];
   const topics = [...new Set([...own, ...others, ...chosen.keys()])].filter(
     (topic) => chosen.has(topic) || topic.toLowerCase().includes(search.trim().toLowerCase()),

@@ -1,10 +1,10 @@
 'use client';
 
 import type { ReactNode } from 'react';
+import type { ResetChoices } from '@/components/sources/source-pages';
 import { Field, Input } from '@/components/ui/field';
 import { Segmented } from '@/components/ui/segmented';
 import type { Target } from '@/lib/resets/plan/request';
-import { NOT_FOR_JOURNALS } from '@/lib/sources/projections/resets/rules';
 import { HOUR_MS, isoTime } from '@/lib/text/time';
 import { FileInput } from './file-input';
 import type { FormProps } from './form';
@@ -31,12 +31,6 @@ const PLAIN_FIELDS = {
   shift: { label: 'Offsets to move by', placeholder: '-100', hint: 'On every chosen partition.' },
 };
 
-const ORDERING_FIELD = {
-  label: 'Ordering to store',
-  placeholder: '0',
-  hint: 'Each chosen tag resumes after it.',
-};
-
 /** What belongs to one mode, and goes with it. */
 const NO_OPTIONS = { zone: 'UTC', source: '', prefix: '', rename: false, set: [] };
 
@@ -48,26 +42,26 @@ function firstValue(mode: string): string {
     .replace('T', ' ');
 }
 
-type TargetProps = FormProps & { journal: boolean };
+type TargetProps = FormProps & { choices: ResetChoices };
 
-export function TargetPicker({ form, onChange, journal }: TargetProps): ReactNode {
+export function TargetPicker({ form, onChange, choices }: TargetProps): ReactNode {
   return (
     <>
       <span className="text-muted">to</span>
       <Segmented
         label="Target"
-        options={MODE_OPTIONS.filter(({ value }) => !journal || !NOT_FOR_JOURNALS[value])}
+        options={MODE_OPTIONS.filter(({ value }) => !choices.hiddenModes?.includes(value))}
         value={form.mode}
         onChange={(mode) => onChange({ mode, value: firstValue(mode), ...NO_OPTIONS })}
       />
       <div className="flex w-full flex-wrap items-start gap-x-3 gap-y-2 empty:hidden">
-        <TargetValue form={form} onChange={onChange} journal={journal} />
+        <TargetValue form={form} onChange={onChange} choices={choices} />
       </div>
     </>
   );
 }
 
-function TargetValue({ form, onChange, journal }: TargetProps): ReactNode {
+function TargetValue({ form, onChange, choices }: TargetProps): ReactNode {
   const { mode, value } = form;
   switch (mode) {
     case 'datetime':
@@ -81,7 +75,7 @@ function TargetValue({ form, onChange, journal }: TargetProps): ReactNode {
     case 'duration':
     case 'offset':
     case 'shift': {
-      const { label, hint, placeholder } = journal && mode === 'offset' ? ORDERING_FIELD : PLAIN_FIELDS[mode];
+      const { label, hint, placeholder } = (mode === 'offset' && choices.offsetField) || PLAIN_FIELDS[mode];
       return (
         <Field label={label} hint={hint} className="w-64">
           <Input

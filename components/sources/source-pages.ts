@@ -13,4 +13,15 @@ export interface SourcePages {
   WithoutCommits?: Part;
   /** Follows the partitions. */
   Details?: Part;
+  /** The buttons beside the title of its reset page. */
+  ResetActions?: Part;
+  resetChoices?(group: GroupView): ResetChoices;
+}
+
+/** How the form for a reset differs from that of a consumer group. */
+export interface ResetChoices {
+  /** Positions that can be chosen like topics. */
+  names?: string[];
+  hiddenModes?: string[];
+  offsetField?: { label: string; placeholder: string; hint: string };
 }

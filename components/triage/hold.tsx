@@ -10,7 +10,7 @@ import { Field, Input } from '@/components/ui/field';
 import { Segmented } from '@/components/ui/segmented';
 import { Failed } from '@/components/ui/states';
 import { Time } from '@/components/ui/time';
-import { liftHold, placeHold } from '@/lib/api/silences';
+import { liftSilence, placeSilence } from '@/lib/api/silences';
 import type { Finding } from '@/lib/monitor/findings/finding';
 import type { Silence } from '@/lib/monitor/silences/silence';
 
@@ -36,7 +36,7 @@ export function HoldNote({ hold: { type, by, reason, at, until } }: { hold: Sile
 export function HoldButton({ finding }: { finding: Finding }): ReactNode {
   const { name: cluster } = useCluster();
   const [open, setOpen] = useState(false);
-  const lift = useApiMutation(liftHold);
+  const lift = useApiMutation(liftSilence);
   const { group, kind, hold } = finding;
   const label = hold
     ? `Lift the ${hold.type === 'silenced' ? 'silence' : 'acknowledgement'}`
@@ -79,7 +79,7 @@ function HoldForm({
   const [type, setType] = useState<Silence['type']>('acknowledged');
   const [reason, setReason] = useState('');
   const [duration, setDuration] = useState('4h');
-  const place = useApiMutation(placeHold);
+  const place = useApiMutation(placeSilence);
   const silenceFor = type === 'silenced' ? duration : undefined;
   return (
     <form

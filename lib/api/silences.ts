@@ -8,7 +8,7 @@ const LONGEST_SILENCE_MS = 30 * DAY_MS;
 
 const findingRef = z.object({ group: z.string(), kind: z.string() });
 
-export const placeHold = {
+export const placeSilence = {
   method: 'PUT',
   path: `${CLUSTER_PATH}/findings/hold`,
   summary: 'Acknowledge a finding, or silence it for a time',
@@ -25,7 +25,7 @@ export const placeHold = {
   response: z.object({ hold: silenceSchema }),
 } as const satisfies Endpoint;
 
-export const liftHold = {
+export const liftSilence = {
   method: 'DELETE',
   path: `${CLUSTER_PATH}/findings/hold`,
   summary: 'End an acknowledgement or a silence',

@@ -25,13 +25,13 @@ interface Missing {
 
 export function skippedRanges({
   changes,
-  projection,
-}: Pick<PlanView, 'changes' | 'projection'>): SkippedRange[] {
-  if (projection === 'journal') {
+  hasPartitions,
+}: Pick<PlanView, 'changes' | 'hasPartitions'>): SkippedRange[] {
+  if (!hasPartitions) {
     throw new Failure(
       'bad-input',
       'bad-request',
-      'This plan skips events of a journal, which are not in Kafka.',
+      'What this plan skips is not in Kafka, so it cannot be downloaded.',
     );
   }
   return changes.flatMap(({ topic, partition, to, skips }) =>
@@ -72,7 +72,7 @@ async function* readRange(
  */
 export async function* skippedLines(
   client: ClusterClient,
-  plan: Pick<PlanView, 'id' | 'group' | 'changes' | 'projection'>,
+  plan: Pick<PlanView, 'id' | 'group' | 'changes' | 'hasPartitions'>,
   isolation: Isolation,
 ): AsyncGenerator<string> {
   const missing = plan.changes

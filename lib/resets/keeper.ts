@@ -9,11 +9,14 @@ import type { Answers } from './plan/write';
 /** An offset that was looked up. For a time, null means that no record is that recent. */
 export type Found = { offset: bigint | null; metadata?: string; notes?: Notice[] } | { problem: Problem };
 
+/** Empty for a consumer group. */
+export type KeeperMark = Pick<Proposal, 'projection'>;
+
 /** The place that keeps one group's offsets, as one scan found it. Each source that can be reset has one. */
 export interface Keeper {
   traits: KeeperTraits;
   /** Marks its plans, so that none is applied to a group of another kind that has the same id. */
-  projection?: Proposal['projection'];
+  mark: KeeperMark;
   /** The scan, with the group's positions as commits on logs. */
   snapshot: Snapshot;
   /** Throws for a request that means nothing here. */

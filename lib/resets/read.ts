@@ -38,7 +38,7 @@ export async function readFor(
   const { id, group, changes } = proposal;
   const reading = await readGroup(cluster, [group, ...others], topicsIn(changes));
   const { clusterId } = reading.snapshot;
-  if (proposal.projection !== reading.keeper.projection) {
+  if (proposal.projection !== reading.keeper.mark.projection) {
     const message = `${group} is no longer what plan ${id} was made for. Preview it again.`;
     throw new Failure('refused', 'group-replaced', message);
   }
@@ -57,6 +57,6 @@ export async function resettableGroups(cluster: ResetCluster): Promise<string[]>
   const [problem] = scan.problems;
   if (problem) throw new Failure('unreachable', 'groups-missing', problem.message);
   return [...scan.groups.values()]
-    .filter((group) => keepsCommits(group) && !cluster.keeperOf(scan, group.id).projection)
+    .filter((group) => keepsCommits(group) && group.traits.inKafka)
     .map(({ id }) => id);
 }

@@ -1,7 +1,7 @@
 import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
 import { freePort } from '@/dev/kafka/ports';
 import { getGroup, listAllFindings } from '@/lib/api/groups';
-import { liftHold, placeHold } from '@/lib/api/silences';
+import { liftSilence, placeSilence } from '@/lib/api/silences';
 import type { Alert } from '@/lib/alerts/alert';
 import { KafkaFixture, uniqueName } from '@/tests/support/kafka';
 import { configFile, startServer, type TestServer } from '@/tests/support/offsetscope';
@@ -78,10 +78,10 @@ test('an acknowledgement survives a restart and ends with its finding; a silence
   const { topic, group, commit, serve, told, gap } = await setUp();
   const finding = { group, kind: 'retention-gap' };
   const first = await serve();
-  await expect(first.api(placeHold, { cluster, body: { ...finding, reason: ' ' } })).rejects.toMatchObject({
+  await expect(first.api(placeSilence, { cluster, body: { ...finding, reason: ' ' } })).rejects.toMatchObject({
     status: 400,
   });
-  await first.api(placeHold, { cluster, body: { ...finding, reason: 'Backfilling' } });
+  await first.api(placeSilence, { cluster, body: { ...finding, reason: 'Backfilling' } });
   await first.stop();
 
   const server = await serve();
@@ -93,12 +93,12 @@ test('an acknowledgement survives a restart and ends with its finding; a silence
   expect((await gap(server))?.hold).toBeUndefined();
   await expect.poll(() => told().at(-1)?.message).toContain('20 records');
 
-  await server.api(placeHold, { cluster, body: { ...finding, reason: 'Deploying', silenceFor: '1h' } });
+  await server.api(placeSilence, { cluster, body: { ...finding, reason: 'Deploying', silenceFor: '1h' } });
   expect((await gap(server))?.hold?.type).toBe('silenced');
-  await server.api(liftHold, { cluster, query: finding });
+  await server.api(liftSilence, { cluster, query: finding });
   expect((await gap(server))?.hold).toBeUndefined();
 
-  const { hold } = await server.api(placeHold, {
+  const { hold } = await server.api(placeSilence, {
     cluster,
     body: { ...finding, reason: 'Briefly', silenceFor: '2s' },
   });

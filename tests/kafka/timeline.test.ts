@@ -1,6 +1,6 @@
 import { afterAll, expect, inject, onTestFinished, test } from 'vitest';
 import { apiUrl } from '@/lib/api/call';
-import { placeHold } from '@/lib/api/silences';
+import { placeSilence } from '@/lib/api/silences';
 import { applyPlan, createPlan } from '@/lib/api/plans';
 import { getTimeline } from '@/lib/api/timeline';
 import { KafkaFixture, uniqueName } from '@/tests/support/kafka';
@@ -31,7 +31,7 @@ test('the timeline tells an incident in order, and users’ text stays text', as
     (await fetch(server.url + apiUrl(getTimeline, { cluster, query: { id: group } }))).text();
 
   await expect.poll(timeline).toContain('Finding (critical): Records lost');
-  await server.api(placeHold, { cluster, body: { group, kind: 'retention-gap', reason: 'Seen\n| <b>' } });
+  await server.api(placeSilence, { cluster, body: { group, kind: 'retention-gap', reason: 'Seen\n| <b>' } });
   const { id } = await server.api(createPlan, {
     cluster,
     body: { group, topics: [{ topic }], to: { mode: 'earliest' } },

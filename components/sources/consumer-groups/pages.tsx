@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { TasksMenu } from '@/components/reset/tasks-menu';
 import { Name } from '@/components/ui/name';
 import { Notice } from '@/components/ui/notice';
 import type { GroupView } from '@/lib/monitor/views/group-view';
@@ -20,4 +21,9 @@ function WithoutCommits({ group }: { group: GroupView }): ReactNode {
   );
 }
 
-export const consumerGroupPages: SourcePages = { kind: consumerGroups, Actions, WithoutCommits };
+export const consumerGroupPages: SourcePages = {
+  kind: consumerGroups,
+  Actions,
+  WithoutCommits,
+  ResetActions: TasksMenu,
+};

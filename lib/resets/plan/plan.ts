@@ -20,6 +20,7 @@ const proposalSchema = planViewSchema
     clusterId: true,
     group: true,
     projection: true,
+    hasPartitions: true,
     kind: true,
     summary: true,
     request: true,

@@ -104,10 +104,10 @@ export const planViewSchema = z.object({
   cluster: z.string(),
   clusterId: z.string().nullable().describe("Kafka's own id: the plan applies to no other cluster"),
   group: z.string(),
-  projection: z
-    .enum(['journal', 'kafka'])
-    .optional()
-    .describe("Set when it writes a projection's rows. A journal's keys stand as topics of one partition"),
+  projection: z.enum(['journal', 'kafka']).optional().describe("Set when it writes a projection's rows"),
+  hasPartitions: z
+    .boolean()
+    .describe('False for the tags of a journal, each of which stands as a topic of one partition'),
   kind: z.enum(PLAN_KINDS),
   status: z.enum(PLAN_STATUSES),
   unsettled: z

@@ -17,9 +17,8 @@ const FOLDERS = readdirSync('lib/sources', { withFileTypes: true })
 const IN_A_SOURCE = new RegExp(`^(lib|components)/sources/(${FOLDERS.join('|')})/`);
 const REGISTRIES = ['lib/sources/kinds.ts', 'lib/wiring.ts', 'components/sources/registry.ts'];
 
-/** A plan has a `projection` field of its own, and resets reach a projection's store directly. */
-const RESETS =
-  /^(lib\/resets|lib\/store\/migrations|components\/reset)\/|^(lib\/records\/skipped.ts|components\/records\/records-link.tsx)$/;
+/** A plan's `projection` field is part of the API. A plan is stored with it, and compared by it. */
+const PLAN_MARK = /^lib\/(resets\/(keeper|read)|store\/migrations\/0009-plan-states)\.ts$/;
 
 /** Here a projection is the line that a chart draws into the future. */
 const CHARTS = /^(components\/charts\/|lib\/monitor\/history\/|lib\/api\/history\.ts)/;
@@ -34,7 +33,7 @@ function filesWith(pattern: RegExp, ...allowed: RegExp[]) {
 
 test("only the registries import from a source's folder", () => {
   const imports = new RegExp(`(sources|\\.)/(${FOLDERS.join('|')})/`);
-  expect(filesWith(imports, IN_A_SOURCE, RESETS).sort()).toEqual(REGISTRIES.toSorted());
+  expect(filesWith(imports, IN_A_SOURCE).sort()).toEqual(REGISTRIES.toSorted());
 });
 
 test("no code outside a source's folder names its types or reads its details", () => {
@@ -42,7 +41,7 @@ test("no code outside a source's folder names its types or reads its details", (
   const fields = Object.keys(DETAIL_SCHEMAS).join('|');
   const asks = new RegExp(`'(${ownTypes.join('|')})'|\\.(${fields})\\b|[{,]\\s+(${fields})\\s*[,}]`);
   expect(filesWith(asks)).toContain('lib/sources/projections/kind.ts');
-  expect(filesWith(asks, IN_A_SOURCE, RESETS, CHARTS)).toEqual([]);
+  expect(filesWith(asks, IN_A_SOURCE, PLAN_MARK, CHARTS)).toEqual([]);
 });
 
 test('the model knows no source', () => {

@@ -118,6 +118,7 @@ export function consumerGroupKeeper(given: ConsumerGroupParts): (snapshot: Snaps
     snapshot,
     assertResettable: () => undefined,
     assertCopyable: () => undefined,
+    mark: {},
     offsetsAt: (scope, time) => offsetsAt(client, scope, time),
     examine: (proposal, reading) => examine(parts, proposal, reading),
     evidence: (proposal, reading, ownWrites) => evidence(parts, proposal, reading, ownWrites),

@@ -120,11 +120,11 @@ export function projectionKeeper(
     return {
       traits: {
         name: 'The database',
-        showsMembers: projection.group !== null,
+        showsMembers: group.traits.membersVisible,
         hasPartitions: !isJournal,
         unseenConsumer: 'an instance of the projection that is still running',
       },
-      projection: source === 'journal' || source === 'kafka' ? source : undefined,
+      mark: { projection: isJournal ? 'journal' : 'kafka' },
       snapshot: withTagsAsLogs(scan, id),
       assertResettable: (request) => assertResettable(request, group),
       assertCopyable(rename) {

@@ -1,5 +1,5 @@
 import { handlerFor } from '@/lib/api/route-handler';
-import { liftHold, placeHold } from '@/lib/api/silences';
+import { liftSilence, placeSilence } from '@/lib/api/silences';
 
-export const PUT = handlerFor(placeHold);
-export const DELETE = handlerFor(liftHold);
+export const PUT = handlerFor(placeSilence);
+export const DELETE = handlerFor(liftSilence);
