@@ -6,8 +6,14 @@ const CHUNK_CHARACTERS = 64 * 1024;
 
 export type Labels = Record<string, string | number>;
 
+/**
+ * Labels as they are sent, each after a comma. A scrape is mostly labels, so those that many series share
+ * are written once, and joined to the rest.
+ */
+export type LabelText = '' | `,${string}`;
+
 /** A null value is unknown, and its series is left out: it is never exported as 0. */
-export type Sample = readonly [labels: Labels, value: bigint | number | null];
+export type Sample = readonly [labels: LabelText, value: bigint | number | null];
 
 /** A gauge, whose samples are worked out from one source at a time while they are sent. */
 export interface Gauge<Source> {
@@ -19,7 +25,8 @@ export interface Gauge<Source> {
 export interface Family {
   name: string;
   help: string;
-  samples: Iterable<Sample>;
+  /** The samples of each cluster or receiver, under at least one label that tells them apart. */
+  scopes: readonly (readonly [labels: Labels, samples: () => Iterable<Sample>])[];
 }
 
 export function gauge<Source>(name: string, help: string, samples: Gauge<Source>['samples']): Gauge<Source> {
@@ -31,12 +38,11 @@ export function acrossClusters<Source>(
   gauges: readonly Gauge<Source>[],
   sources: ReadonlyMap<string, Source>,
 ): Family[] {
-  function* samplesOf({ samples }: Gauge<Source>): Iterable<Sample> {
-    for (const [cluster, source] of sources) {
-      for (const [labels, value] of samples(source)) yield [{ cluster_name: cluster, ...labels }, value];
-    }
-  }
-  return gauges.map((each) => ({ name: each.name, help: each.help, samples: samplesOf(each) }));
+  return gauges.map(({ name, help, samples }) => ({
+    name,
+    help,
+    scopes: [...sources].map(([cluster, source]) => [{ cluster_name: cluster }, () => samples(source)]),
+  }));
 }
 
 /** Most values are plain ASCII, which is much quicker to rule out. */
@@ -57,19 +63,28 @@ function labelValue(value: string | number): string {
     .replace(/["\\\n]/g, (character) => (character === '\n' ? '\\n' : `\\${character}`));
 }
 
+export function labelText(labels: Labels): LabelText {
+  // `join` makes one flat string, which is quicker to copy into each line than a chain of pieces.
+  return ['', ...Object.entries(labels).map(([label, value]) => `${label}="${labelValue(value)}"`)].join(
+    ',',
+  ) as LabelText;
+}
+
 /** Prometheus's text format. prom-client would hold every series in memory, and offsets as doubles. */
 export async function* exposition(families: readonly Family[]): AsyncIterable<Buffer> {
   let chunk = '';
-  for (const { name, help, samples } of families) {
+  for (const { name, help, scopes } of families) {
     chunk += `# HELP ${name} ${help}\n# TYPE ${name} gauge\n`;
-    for (const [labels, value] of samples) {
-      if (value === null) continue;
-      const pairs = Object.entries(labels).map(([label, text]) => `${label}="${labelValue(text)}"`);
-      chunk += `${name}{${pairs.join(',')}} ${value}\n`;
-      if (chunk.length < CHUNK_CHARACTERS) continue;
-      yield Buffer.from(chunk);
-      chunk = '';
-      await nextTurn();
+    for (const [scope, samples] of scopes) {
+      const start = [name, labelText(scope).slice(1)].join('{');
+      for (const [labels, value] of samples()) {
+        if (value === null) continue;
+        chunk += `${start}${labels}} ${value}\n`;
+        if (chunk.length < CHUNK_CHARACTERS) continue;
+        yield Buffer.from(chunk);
+        chunk = '';
+        await nextTurn();
+      }
     }
   }
   yield Buffer.from(chunk);

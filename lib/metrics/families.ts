@@ -3,7 +3,7 @@ import type { Capabilities } from '@/lib/model/capabilities';
 import type { Assessment } from '@/lib/monitor/assessment';
 import type { Config } from '@/lib/config/config';
 import type { ClusterQuery } from '@/lib/monitor/query';
-import { acrossClusters, type Family, type Sample } from './exposition';
+import { acrossClusters, type Family } from './exposition';
 import { KAFKA_EXPORTER } from './kafka-exporter';
 import { LAG_EXPORTER } from './lag-exporter';
 import { COLLECTOR_GAUGES, GROUP_GAUGES, POLL_TIME, type CollectorState } from './own';
@@ -48,13 +48,11 @@ export async function metricFamilies(setup: MetricsSetup, now: number): Promise<
 }
 
 async function undeliveredAlerts({ receivers, countUndelivered }: MetricsSetup): Promise<Family> {
-  const samples = receivers.map(
-    // A failing database makes this one series unknown, and no more.
-    async (name): Promise<Sample> => [{ receiver: name }, await countUndelivered(name).catch(() => null)],
-  );
+  // A failing database makes this one series unknown, and no more.
+  const counts = await Promise.all(receivers.map((name) => countUndelivered(name).catch(() => null)));
   return {
     name: 'offsetscope_undelivered_alerts',
     help: 'Notifications that a receiver has not accepted yet.',
-    samples: await Promise.all(samples),
+    scopes: receivers.map((receiver, index) => [{ receiver }, () => [['', counts[index] ?? null]]]),
   };
 }

@@ -1,12 +1,13 @@
 import type { Assessment } from '@/lib/monitor/assessment';
 import type { PartitionRow } from '@/lib/model/position';
-import { gauge, type Gauge, type Sample } from './exposition';
+import { gauge, labelText, type Gauge, type LabelText, type Sample } from './exposition';
 import {
   byTopic,
   committed,
   distanceToEnd,
   groupRows,
   kafkaGroups,
+  partitionLabel,
   perPartition,
   wholeSum,
   type Reading,
@@ -17,20 +18,18 @@ function orMinusOne(value: Reading): bigint | null {
 }
 
 /** kafka_exporter shows a topic for a group only once some partition of it has a commit. */
-function* consumedTopics(
-  assessment: Assessment,
-): Iterable<[{ consumergroup: string; topic: string }, PartitionRow[]]> {
+function* consumedTopics(assessment: Assessment): Iterable<[LabelText, PartitionRow[]]> {
   for (const [group, all] of groupRows(assessment)) {
     for (const [topic, rows] of byTopic(all)) {
-      if (rows.some((row) => row.commit)) yield [{ consumergroup: group.id, topic }, rows];
+      if (rows.some((row) => row.commit)) yield [labelText({ consumergroup: group.id, topic }), rows];
     }
   }
 }
 
 function perRow(value: (row: PartitionRow) => bigint | null): Gauge<Assessment>['samples'] {
   return function* (assessment) {
-    for (const [{ consumergroup, topic }, rows] of consumedTopics(assessment)) {
-      for (const row of rows) yield [{ consumergroup, topic, partition: row.partition }, value(row)];
+    for (const [labels, rows] of consumedTopics(assessment)) {
+      for (const row of rows) yield [`${labels}${partitionLabel(row.partition)}`, value(row)];
     }
   };
 }
@@ -59,7 +58,7 @@ export const KAFKA_EXPORTER: readonly Gauge<Assessment>[] = [
   gauge('kafka_consumergroup_lag_sum', "The lag of a topic's committed partitions.", summed(distanceToEnd)),
   gauge('kafka_consumergroup_members', "A group's members.", (assessment) =>
     kafkaGroups(assessment).map(({ id, members, problem }): Sample => [
-      { consumergroup: id },
+      labelText({ consumergroup: id }),
       problem ? null : members.length,
     ]),
   ),
@@ -71,7 +70,7 @@ export const KAFKA_EXPORTER: readonly Gauge<Assessment>[] = [
   ),
   gauge('kafka_topic_partitions', "A topic's partitions.", ({ snapshot }) =>
     [...snapshot.topics.values()].map(({ name, partitions, problem }): Sample => [
-      { topic: name },
+      labelText({ topic: name }),
       problem ? null : partitions.length,
     ]),
   ),

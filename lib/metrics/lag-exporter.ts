@@ -1,9 +1,18 @@
 import type { Assessment } from '@/lib/monitor/assessment';
 import { holdersOf } from '@/lib/monitor/views/group-view';
 import type { PartitionRow } from '@/lib/model/position';
-import { partitionName } from '@/lib/model/snapshot';
-import { gauge, type Gauge } from './exposition';
-import { byTopic, committed, distanceToEnd, groupRows, perPartition, wholeSum, type Reading } from './walks';
+import { partitionName, type Member } from '@/lib/model/snapshot';
+import { gauge, labelText, type Gauge, type LabelText } from './exposition';
+import {
+  byTopic,
+  committed,
+  distanceToEnd,
+  groupRows,
+  partitionLabel,
+  perPartition,
+  wholeSum,
+  type Reading,
+} from './walks';
 import { timeLagAt } from '@/lib/monitor/clocks/probed-log';
 
 type Value<Amount> = (row: PartitionRow, assessment: Assessment) => Amount | 'none' | null;
@@ -22,22 +31,29 @@ const lagSeconds: Value<number> = (row, assessment) => {
   return ms === null ? null : ms / 1000;
 };
 
+function holderLabels(member: Member | undefined): LabelText {
+  return labelText({
+    member_host: member?.host ?? 'unknown',
+    consumer_id: member?.id ?? 'unknown',
+    client_id: member?.clientId ?? 'unknown',
+  });
+}
+
+const NO_HOLDER = holderLabels(undefined);
+
 function perRow(value: Value<bigint | number>): Gauge<Assessment>['samples'] {
   return function* (assessment) {
-    for (const [group, rows] of groupRows(assessment)) {
+    for (const [group, all] of groupRows(assessment)) {
       const holders = holdersOf(group);
-      for (const row of rows) {
-        const member = holders.get(partitionName(row));
-        const labels = {
-          group: group.id,
-          topic: row.topic,
-          partition: row.partition,
-          member_host: member?.host ?? 'unknown',
-          consumer_id: member?.id ?? 'unknown',
-          client_id: member?.clientId ?? 'unknown',
-        };
-        const reading = value(row, assessment);
-        yield [labels, reading === 'none' ? NaN : reading];
+      const ofMember = new Map(group.members.map((member) => [member, holderLabels(member)]));
+      for (const [topic, rows] of byTopic(all)) {
+        const labels = labelText({ group: group.id, topic });
+        for (const row of rows) {
+          const member = holders.size > 0 ? holders.get(partitionName(row)) : undefined;
+          const holder = (member && ofMember.get(member)) ?? NO_HOLDER;
+          const reading = value(row, assessment);
+          yield [`${labels}${partitionLabel(row.partition)}${holder}`, reading === 'none' ? NaN : reading];
+        }
       }
     }
   };
@@ -50,7 +66,7 @@ function greatest(value: Value<bigint | number>): Gauge<Assessment>['samples'] {
       const readings = rows.map((row) => value(row, assessment));
       if (rows.length === 0 || readings.includes(null)) continue;
       const amounts = readings.filter((reading) => reading !== null && reading !== 'none');
-      yield [{ group: id }, amounts.length > 0 ? amounts.reduce((a, b) => (b > a ? b : a)) : NaN];
+      yield [labelText({ group: id }), amounts.length > 0 ? amounts.reduce((a, b) => (b > a ? b : a)) : NaN];
     }
   };
 }
@@ -74,12 +90,12 @@ export const LAG_EXPORTER: readonly Gauge<Assessment>[] = [
   ),
   gauge('kafka_consumergroup_group_sum_lag', "A group's lag.", function* (assessment) {
     for (const [{ id }, rows] of groupRows(assessment)) {
-      if (rows.length > 0) yield [{ group: id }, sumOfLag(rows)];
+      if (rows.length > 0) yield [labelText({ group: id }), sumOfLag(rows)];
     }
   }),
   gauge('kafka_consumergroup_group_topic_sum_lag', "A group's lag on one topic.", function* (assessment) {
     for (const [{ id }, all] of groupRows(assessment)) {
-      for (const [topic, rows] of byTopic(all)) yield [{ group: id, topic }, sumOfLag(rows)];
+      for (const [topic, rows] of byTopic(all)) yield [labelText({ group: id, topic }), sumOfLag(rows)];
     }
   }),
   gauge('kafka_partition_latest_offset', 'The high watermark.', (assessment) =>

@@ -1,6 +1,6 @@
 import type { Health } from '@/lib/monitor/health';
 import type { Assessment, GroupTotals } from '@/lib/monitor/assessment';
-import { gauge, type Gauge, type Labels, type Sample } from './exposition';
+import { gauge, labelText, type Gauge, type Labels, type Sample } from './exposition';
 import { profileOf } from '@/lib/model/knowledge';
 
 function epochSeconds(instant: string | null | undefined): number | null {
@@ -12,7 +12,8 @@ function perGroup(
   labels: (group: GroupTotals) => Labels = () => ({}),
 ): Gauge<Assessment>['samples'] {
   return function* ({ groups }) {
-    for (const group of groups.values()) yield [{ group: group.id, ...labels(group) }, value(group)];
+    for (const group of groups.values())
+      yield [labelText({ group: group.id, ...labels(group) }), value(group)];
   };
 }
 
@@ -68,13 +69,14 @@ export const GROUP_GAUGES: readonly Gauge<Assessment>[] = [
   gauge('offsetscope_finding', '1 for each finding on the triage page.', ({ findings, knowledge }) =>
     findings.map(({ group, kind, severity, hold }): Sample => {
       const owner = profileOf(knowledge.profiles, group).owner ?? '';
-      return [{ group, kind, severity, owner, held: String(!!hold) }, 1];
+      return [labelText({ group, kind, severity, owner, held: String(!!hold) }), 1];
     }),
   ),
   gauge(
     'offsetscope_finding_lost_records',
     'At most this many records were lost in a finding.',
-    ({ findings }) => findings.map(({ group, kind, lost }): Sample => [{ group, kind }, lost ?? null]),
+    ({ findings }) =>
+      findings.map(({ group, kind, lost }): Sample => [labelText({ group, kind }), lost ?? null]),
   ),
 ];
 
@@ -88,7 +90,7 @@ function single(
   help: string,
   value: (state: CollectorState) => Sample[1],
 ): Gauge<CollectorState> {
-  return gauge(name, help, (state) => [[{}, value(state)]]);
+  return gauge(name, help, (state) => [['', value(state)]]);
 }
 
 export const COLLECTOR_GAUGES: readonly Gauge<CollectorState>[] = [

@@ -1,6 +1,6 @@
 import type { Assessment } from '@/lib/monitor/assessment';
 import { kindOf, SOURCE_KINDS } from '@/lib/sources/kinds';
-import { gauge, type Gauge } from './exposition';
+import { gauge, labelText, type Gauge } from './exposition';
 
 /** Each source's own gauges, over its own consumers. */
 export const SOURCE_GAUGES: readonly Gauge<Assessment>[] = SOURCE_KINDS.flatMap((kind) =>
@@ -9,7 +9,7 @@ export const SOURCE_GAUGES: readonly Gauge<Assessment>[] = SOURCE_KINDS.flatMap(
       for (const consumer of snapshot.groups.values()) {
         if (kindOf(consumer) !== kind) continue;
         for (const [labels, value] of samples(consumer, snapshot.scannedAt)) {
-          yield [{ group: consumer.id, ...labels }, value];
+          yield [labelText({ group: consumer.id, ...labels }), value];
         }
       }
     }),

@@ -3,17 +3,25 @@ import type { Assessment } from '@/lib/monitor/assessment';
 import type { PartitionRow } from '@/lib/model/position';
 import { partitionRows } from '@/lib/model/rows';
 import type { GroupState, PartitionLog } from '@/lib/model/snapshot';
-import type { Sample } from './exposition';
+import { labelText, type LabelText, type Sample } from './exposition';
 
 /** `none` where the broker said that there is no commit; null where we do not know. */
 export type Reading = bigint | 'none' | null;
+
+const partitionLabels: LabelText[] = [];
+
+/** Every topic has the same few, so each is written once. */
+export function partitionLabel(partition: number): LabelText {
+  return (partitionLabels[partition] ??= labelText({ partition }));
+}
 
 export function* perPartition(
   { snapshot }: Assessment,
   value: (log: PartitionLog) => bigint | null,
 ): Iterable<Sample> {
   for (const { name: topic, partitions } of snapshot.topics.values()) {
-    for (const log of partitions) yield [{ topic, partition: log.partition }, value(log)];
+    const labels = labelText({ topic });
+    for (const log of partitions) yield [`${labels}${partitionLabel(log.partition)}`, value(log)];
   }
 }
 

@@ -99,7 +99,7 @@ test("no exporter prints a control character, from a group's id or a member's", 
 
 /** The label's value as Prometheus reads it. Its three escapes are also JSON's. */
 async function labelOf(name: string): Promise<string> {
-  const printed = await text(exposition([{ name: 'm', help: '', samples: [[{ name }, 1]] }]));
+  const printed = await text(exposition([{ name: 'm', help: '', scopes: [[{ name }, () => [['', 1]]]] }]));
   return JSON.parse(/^m\{name=(".*")\} 1$/m.exec(printed)![1]!);
 }
 
