@@ -1,7 +1,9 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { durationSchema } from '@/lib/model/values';
 import { MOVING, SIZES, type Moving, type Size } from './cluster/layout';
-import { PARTS, type Part } from './run';
+import { PARTS, type Choice } from './run';
 
 const SIZE_NAMES = Object.keys(SIZES) as Size[];
 /** A trend needs a few minutes after the warm-up. */
@@ -9,7 +11,8 @@ const SHORTEST_SOAK_MINUTES = 4;
 
 export interface Flags {
   sizes: Size[];
-  parts: readonly Part[];
+  parts: readonly Choice[];
+  kminion?: string;
   moving: Moving;
   repeats?: number;
   timeout: number;
@@ -31,6 +34,26 @@ function someOf<Name extends string>(all: readonly Name[]): (text: string) => Na
   };
 }
 
+function choices(text: string): Choice[] {
+  return text.split(',').map((choice) => {
+    const [part = '', size] = choice.split(':');
+    return { part: someOf(PARTS)(part)[0]!, size: size === undefined ? size : someOf(SIZE_NAMES)(size)[0] };
+  });
+}
+
+function existingFile(path: string): string {
+  if (!existsSync(path)) throw new InvalidArgumentError('There is no such file.');
+  return resolve(path);
+}
+
+/** Why a part that was asked for by name would not run. */
+function whyNotRun({ part, size }: Choice, { sizes, kminion }: Flags): string | null {
+  if (part === 'scrape' && !kminion) return 'scrape needs --kminion';
+  if (size && !sizes.includes(size)) return `${size} is not among --sizes`;
+  const wide = part === 'pages' || part === 'reset';
+  return wide && size && size !== sizes.at(-1) ? `${part} runs only at the largest size` : null;
+}
+
 function positive(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
   return Number(text);
@@ -50,14 +73,20 @@ function soakMinutes(text: string): number {
 }
 
 export function readFlags(): Flags {
-  return new Command('npm run bench --')
+  const command = new Command('npm run bench --')
     .description(
-      "Seeds a throwaway broker, and measures offsetscope beside Kafka's tool and franz-go's kadm.",
+      "Seeds a throwaway broker, and measures offsetscope beside Kafka's tool, franz-go's kadm and kminion.",
     )
     .option('--sizes <list>', `some of ${SIZE_NAMES.join()}`, someOf(SIZE_NAMES), ['usual', 'ten-times'])
     .addOption(
-      new Option('--parts <list>', `some of ${PARTS.join()}`).argParser(someOf(PARTS)).default(PARTS, 'all'),
+      new Option('--parts <list>', `some of ${PARTS.join()}; cold:usual runs a part at one size only`)
+        .argParser(choices)
+        .default(
+          PARTS.map((part) => ({ part })),
+          'all',
+        ),
     )
+    .option('--kminion <path>', 'a kminion binary, for the part scrape', existingFile)
     .addOption(
       new Option('--moving <commits>', 'some is a twentieth of the commits').choices(MOVING).default('some'),
     )
@@ -80,6 +109,11 @@ export function readFlags(): Flags {
     )
     .option('--wide', 'with --hold: add the group with 5,000 partitions')
     .option('--port <port>', "the broker's port", positive)
-    .parse()
-    .opts<Flags>();
+    .parse();
+  const flags = command.opts<Flags>();
+  for (const choice of command.getOptionValueSource('parts') === 'cli' ? flags.parts : []) {
+    const reason = whyNotRun(choice, flags);
+    if (reason) command.error(`error: ${reason}`);
+  }
+  return flags;
 }

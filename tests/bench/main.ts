@@ -33,7 +33,7 @@ async function hold(size: Size): Promise<void> {
 async function measure(): Promise<void> {
   if (process.platform !== 'linux')
     throw new Error('The benchmark needs Linux, whose /proc gives it CPU and memory.');
-  const { sizes, parts, repeats, timeout: timeoutMs, soak: soakMinutes, json } = flags;
+  const { sizes, parts, kminion, repeats, timeout: timeoutMs, soak: soakMinutes, json } = flags;
   const startedAt = new Date().toISOString();
   await mkdir(dirname(json), { recursive: true });
   const machine = await describeMachine();
@@ -41,7 +41,7 @@ async function measure(): Promise<void> {
   const cluster = await startCluster();
   const results = await runBenchmark(
     { cluster, programs, repeats, timeoutMs, say },
-    { sizes, parts, soakMinutes },
+    { sizes, parts, kminion, soakMinutes },
   );
   await cluster.stop();
 

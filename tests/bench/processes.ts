@@ -2,14 +2,29 @@
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 /** /proc counts CPU time in hundredths of a second. */
 const MS_PER_TICK = 10;
 const MEMORY_POLL_MS = 25;
+const REST_MS = 100;
+const LONGEST_REST_STEPS = 30;
 
 export function cpuMs(pid: number): number {
   const afterName = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1)!.split(' ');
   return (Number(afterName[11]) + Number(afterName[12])) * MS_PER_TICK;
+}
+
+/** One contender's garbage collection must not run into the next one's time. */
+export async function untilAtRest(pid: number): Promise<void> {
+  for (
+    let step = 0, before = -Infinity;
+    step < LONGEST_REST_STEPS && cpuMs(pid) - before > REST_MS / 10;
+    step++
+  ) {
+    before = cpuMs(pid);
+    await sleep(REST_MS);
+  }
 }
 
 /** Resident memory in millions of bytes: `VmRSS` now, or `VmHWM` at its peak. 0 for a process that is ending. */

@@ -24,7 +24,7 @@ const spreadCells = ({ median, min, max, samples }: Spread): Cells => [
   `${samples.length}`,
 ];
 
-function timeRows({ warm, cold, turn, reset, pages }: SizeResults): Cells[] {
+function timeRows({ warm, cold, turn, scrape, reset, pages }: SizeResults): Cells[] {
   const race = (what: string, outcomes: Outcomes = {}): Cells[] =>
     Object.entries(outcomes).map(([who, outcome]) =>
       'failure' in outcome
@@ -34,8 +34,12 @@ function timeRows({ warm, cold, turn, reset, pages }: SizeResults): Cells[] {
   const ours = (what: string, ms?: Spread): Cells[] =>
     ms ? [[what, 'offsetscope', ...spreadCells(ms)]] : [];
   return [
+    ...race('whole turn', turn?.outcomes),
     ...race('warm scan', warm?.outcomes),
-    ...ours("collector's turn", turn?.ms),
+    ...Object.entries(scrape ?? {}).flatMap(([who, { ms, cpuMs }]) => [
+      ['scrape', who, ...spreadCells(ms)],
+      ['CPU from scrape to scrape', who, ...spreadCells(cpuMs)],
+    ]),
     ...race('whole describe', cold?.outcomes),
     ...race('reset preview', reset?.preview),
     ...race('reset apply', reset?.apply),
@@ -74,7 +78,7 @@ function routeRows({ routes }: SizeResults): Cells[] {
 }
 
 function agreementLine([size, { cold }]: [Size, SizeResults]): string {
-  if (!cold) return `Size ${size}: the offsets were not compared, which the part "cold" does.`;
+  if (!cold) return `Size ${size}: the offsets were not compared one by one, which the part "cold" does.`;
   return `Size ${size}: offsetscope agrees on every offset with ${cold.agreed.join(' and ')}.`;
 }
 

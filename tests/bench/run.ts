@@ -6,13 +6,20 @@ import { measureCold, type ColdResult } from './parts/cold';
 import { measurePages, type PagesResult } from './parts/pages';
 import { measureReset, type ResetResult } from './parts/reset';
 import { measureRoutes, type RoutesResult } from './parts/routes';
+import { measureScrape, type ScrapeResult } from './parts/scrape';
 import { measureSoak, type SoakResult } from './parts/soak';
 import { measureTurn, type TurnResult } from './parts/turn';
 import { measureViewers, type ViewersResult } from './parts/viewers';
 import { measureWarm, type WarmResult } from './parts/warm';
 
-export const PARTS = ['cold', 'warm', 'turn', 'viewers', 'routes', 'pages', 'reset'] as const;
+export const PARTS = ['cold', 'warm', 'turn', 'viewers', 'routes', 'scrape', 'pages', 'reset'] as const;
 export type Part = (typeof PARTS)[number];
+
+/** A part at one size, or at all those that are measured. */
+export interface Choice {
+  part: Part;
+  size?: Size;
+}
 
 export interface SizeResults {
   cold?: ColdResult;
@@ -20,6 +27,7 @@ export interface SizeResults {
   turn?: TurnResult;
   routes?: RoutesResult;
   viewers?: ViewersResult;
+  scrape?: ScrapeResult;
   pages?: PagesResult;
   reset?: ResetResult;
   soak?: SoakResult;
@@ -34,19 +42,22 @@ export interface Results {
 export interface Plan {
   /** From small to large. */
   sizes: readonly Size[];
-  parts: readonly Part[];
+  parts: readonly Choice[];
+  /** The path of its binary, without which there is no part `scrape`. */
+  kminion: string | undefined;
   /** In place of the parts, at the largest size. */
   soakMinutes: number | undefined;
 }
 
 export async function runBenchmark(
   setting: Omit<Bench, 'size'>,
-  { sizes, parts, soakMinutes }: Plan,
+  { sizes, parts: choices, kminion, soakMinutes }: Plan,
 ): Promise<Results> {
   const { cluster } = setting;
   const results: Results = { sizes: {}, failures: [] };
   for (const size of soakMinutes ? sizes.slice(-1) : sizes) {
     const bench = { ...setting, size };
+    const parts = choices.filter((choice) => (choice.size ?? size) === size).map(({ part }) => part);
     const found: SizeResults = (results.sizes[size] = {});
     const measure = async <P extends Part>(
       part: P,
@@ -71,10 +82,17 @@ export async function runBenchmark(
     if (parts.includes('cold')) found.cold = await measureCold(bench);
     await measure('warm', measureWarm);
     await measure('turn', measureTurn);
-    if (size === sizes[0]) await measure('viewers', measureViewers);
+    // Some parts run at one size only, unless they are asked for at another.
+    const runsHere = (part: Part, ownSize: Size | undefined): boolean =>
+      choices.some((choice) => choice.part === part && (choice.size ?? ownSize) === size);
+    if (runsHere('viewers', sizes[0])) await measure('viewers', measureViewers);
 
     await cluster.traffic('resume');
     await measure('routes', measureRoutes);
+    await cluster.traffic('pause');
+    if (kminion && runsHere('scrape', sizes[0])) await measure('scrape', () => measureScrape(bench, kminion));
+
+    await cluster.traffic('resume');
     const wide = size === sizes.at(-1) && parts.some((part) => part === 'pages' || part === 'reset');
     if (wide) await cluster.addWideGroup();
     if (wide) await measure('pages', measurePages);

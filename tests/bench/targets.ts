@@ -3,6 +3,7 @@ import type { Size } from './cluster/layout';
 import type { Traffic } from './cluster/request-counter';
 import type { Outcome, Outcomes } from './parts/bench';
 import type { PageResult } from './parts/pages';
+import type { ScrapeResult } from './parts/scrape';
 import type { Contender } from './peers/programs';
 import type { Results, SizeResults } from './run';
 import { sum, trendOf } from './statistics';
@@ -18,7 +19,7 @@ export interface TargetRow {
 
 type Row = Omit<TargetRow, 'size'>;
 
-const MOST_MEMORY_MB: Record<Size, number> = { tiny: 300, usual: 300, 'ten-times': 1000 };
+const MOST_MEMORY_MB: Record<Size, number> = { tiny: 277, usual: 277, 'ten-times': 708 };
 const FLAT_GROWTH = 0.05;
 
 export const whole = (value: number): string => Math.round(value).toLocaleString('en-US');
@@ -42,9 +43,32 @@ function against(peer: Contender, steps: readonly Outcomes[], measure: string, t
   return judged(measure, target, figure, ours * timesFaster <= theirs);
 }
 
+function shareOf(peer: string, measure: string, ours: number, theirs: number, most: number): Row {
+  const target = `at most ${most} of ${peer}`;
+  if (Number.isNaN(theirs)) return { measure, target, figure: `${whole(ours)} ms`, verdict: 'peer failed' };
+  const figure = `${(ours / theirs).toFixed(2)}: ${whole(ours)} against ${whole(theirs)} ms`;
+  return judged(measure, target, figure, ours / theirs <= most);
+}
+
+/** The headline: all that the server does for one scan, against only reading the lag. */
+function* turnRows(size: Size, { turn }: SizeResults): Iterable<Row> {
+  if (!turn || size !== 'ten-times') return;
+  const { offsetscope, kadm } = turn.outcomes;
+  yield shareOf("kadm's Lag", 'Whole turn', medianOf(offsetscope), medianOf(kadm), 1);
+}
+
+function* scrapeRows({ offsetscope: ours, kminion }: ScrapeResult): Iterable<Row> {
+  const peer = "kminion's scrape";
+  yield shareOf(peer, 'CPU for a turn and a scrape', ours.cpuMs.median, kminion.cpuMs.median, 0.5);
+  yield shareOf(peer, 'Time of a scrape', ours.ms.median, kminion.ms.median, 0.33);
+  const mb = (bytes: number): string => `${(bytes / 1e6).toFixed(2)} MB`;
+  const figure = `${mb(ours.bytesSent)} for ${mb(ours.bytesOfText)} of text; kminion ${mb(kminion.bytesSent)} for ${mb(kminion.bytesOfText)}`;
+  yield judged('Size of a scrape with gzip', 'compressed', figure, ours.bytesSent < ours.bytesOfText);
+}
+
 function* scanRows(size: Size, { warm, cold }: SizeResults, usual: SizeResults | undefined): Iterable<Row> {
   if (warm) yield against('kadm', [warm.outcomes], 'Warm scan', 2);
-  if (cold) yield against('kafka-consumer-groups', [cold.outcomes], 'Whole describe', 10);
+  if (cold) yield against('kafka-consumer-groups', [cold.outcomes], 'Whole describe', 8);
   if (warm?.traffic.offsetscope && size !== 'ten-times') {
     const requests = requestsIn(warm.traffic.offsetscope);
     yield judged('Requests in a steady scan', 'at most 20, probes apart', whole(requests), requests <= 20);
@@ -119,9 +143,15 @@ export function bySize({ sizes }: Results): [Size, SizeResults][] {
 }
 
 export function judgeTargets(results: Results): TargetRow[] {
-  return bySize(results).flatMap(([size, found]) =>
-    [...scanRows(size, found, results.sizes.usual), ...serverRows(size, found), ...wideRows(found)].map(
-      (row) => ({ ...row, size }),
-    ),
-  );
+  const atEachSize = (rowsAt: (size: Size, found: SizeResults) => Iterable<Row>): TargetRow[] =>
+    bySize(results).flatMap(([size, found]) => [...rowsAt(size, found)].map((row) => ({ ...row, size })));
+  return [
+    ...atEachSize(turnRows),
+    ...atEachSize((size, found) => [
+      ...(found.scrape ? scrapeRows(found.scrape) : []),
+      ...scanRows(size, found, results.sizes.usual),
+      ...serverRows(size, found),
+      ...wideRows(found),
+    ]),
+  ];
 }

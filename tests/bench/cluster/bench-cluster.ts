@@ -28,8 +28,11 @@ export interface BenchCluster {
   /** Adds groups until there are as many as the size has. */
   growTo(size: Size): Promise<void>;
   addWideGroup(): Promise<void>;
-  /** While paused, as at the start, members only heartbeat. `round` moves everything that moves, once. */
-  traffic(command: 'resume' | 'pause' | 'round'): Promise<void>;
+  /**
+   * While paused, as at the start, members only heartbeat. `round` moves everything that moves, once.
+   * `round-of-all` moves every end and every group, whatever `--moving` says.
+   */
+  traffic(command: 'resume' | 'pause' | 'round' | 'round-of-all'): Promise<void>;
   stop(): Promise<void>;
 }
 

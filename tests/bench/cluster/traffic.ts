@@ -28,8 +28,6 @@ const wires = await Promise.all(
 );
 const logs = new Logs(kafka, await Wire.open(port, 'producer'));
 const groups = new Groups(wires, logs);
-const allMove = process.argv[3] === 'all';
-const moves = ({ busy }: Topic): boolean => allMove || busy;
 const seeded: Group[] = [];
 const live = new Map<Group, LiveGroup>();
 let moving = false;
@@ -39,7 +37,8 @@ function share<T>(all: readonly T[], step: number, steps: number): T[] {
   return all.filter((_, n) => n % steps === step % steps);
 }
 
-async function move(step: number): Promise<void> {
+async function move(step: number, allMove = process.argv[3] === 'all'): Promise<void> {
+  const moves = ({ busy }: Topic): boolean => allMove || busy;
   for (const topic of share(TOPICS.filter(moves), step, STEPS)) await logs.grow(topic);
   const movers = share(allMove ? seeded : [...live.keys()], step, STEPS);
   await Promise.all(movers.map((group) => groups.commit(group, group.topics.filter(moves), live.get(group))));
@@ -76,6 +75,9 @@ await answerLines({
   },
   async round() {
     for (let step = 0; step < STEPS; step++) await move(step);
+  },
+  async 'round-of-all'() {
+    for (let step = 0; step < STEPS; step++) await move(step, true);
   },
   async resume() {
     moving = true;

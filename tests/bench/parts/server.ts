@@ -14,10 +14,12 @@ export interface Server {
   pid: number;
   /** When the latest scan began. Throws if the last attempt failed. */
   scannedAt(): Promise<string | null>;
+  /** Waits for a scan other than the one that began then, and says when it began. */
+  scanAfter(last: string | null): Promise<string>;
   nextScan(): Promise<void>;
 }
 
-/** Without a bootstrap server it has nothing to do. Otherwise `use` begins after the first scan. */
+/** With a bootstrap server, `use` begins after the first scan. */
 export async function withServer<Result>(
   bootstrap: string | null,
   use: (server: Server) => Promise<Result>,
@@ -44,15 +46,23 @@ export async function withServer<Result>(
       if (problem) throw new Error(`A scan failed. ${problem.message}`);
       return health.scannedAt;
     };
-    const scanAfter = async (last: string | null): Promise<void> => {
+    const scanAfter = async (last: string | null): Promise<string> => {
       const deadline = Date.now() + SCAN_TIMEOUT_MS;
-      while ((await scannedAt()) === last) {
+      for (;;) {
+        const latest = await scannedAt();
+        if (latest !== null && latest !== last) return latest;
         if (Date.now() > deadline) throw new Error(`The server has stopped scanning. ${log}`);
         await sleep(POLL_MS);
       }
     };
     if (bootstrap) await scanAfter(null);
-    return await use({ url, pid: child.pid!, scannedAt, nextScan: async () => scanAfter(await scannedAt()) });
+    return await use({
+      url,
+      pid: child.pid!,
+      scannedAt,
+      scanAfter,
+      nextScan: async () => void (await scanAfter(await scannedAt())),
+    });
   } finally {
     child.kill('SIGKILL');
     await child;

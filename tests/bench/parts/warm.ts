@@ -1,45 +1,21 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { commitsAt } from '../cluster/layout';
 import type { Traffic } from '../cluster/request-counter';
-import { startLineProcess, type LineProcess } from '../line-process';
-import { CONTENDERS, type Contender, type ScanAnswer } from '../peers/programs';
-import { cpuMs, memoryMb } from '../processes';
+import { startLineProcess } from '../line-process';
+import { CONTENDERS, type Contender } from '../peers/programs';
+import { untilAtRest } from '../processes';
 import { rotated } from '../statistics';
 import { Race, type Bench, type Outcomes } from './bench';
+import { askLoop, assertSameCommits, type Scan } from './loops';
 
 /** Short scans get quicker for about ten rounds, while the broker's code and ours are being compiled. */
 const SHORT_SCANS = { warmUps: 10, repeats: 15 };
 const LONG_SCANS = { warmUps: 2, repeats: 7 };
 /** It is many times slower than the others, and has no target here. */
 const TOOL_REPEATS = 2;
-const REST_MS = 100;
-const LONGEST_REST_STEPS = 30;
 
 export interface WarmResult {
   outcomes: Outcomes;
   /** Of one scan on open connections, after the first. */
   traffic: Partial<Record<Contender, Traffic>>;
-}
-
-type Scan = ScanAnswer & { peakMb: number };
-
-async function scan({ size, timeoutMs }: Bench, loop: LineProcess): Promise<Scan> {
-  const answer = await loop.ask<ScanAnswer>('scan', timeoutMs);
-  if (answer.commits !== commitsAt(size))
-    throw new Error(`A scan had ${answer.commits} of ${commitsAt(size)} commits.`);
-  return { ...answer, peakMb: memoryMb(loop.pid, 'VmHWM') };
-}
-
-/** One contender's garbage collection must not run into the next one's time. */
-async function untilAtRest({ pid }: LineProcess): Promise<void> {
-  for (
-    let step = 0, before = -Infinity;
-    step < LONGEST_REST_STEPS && cpuMs(pid) - before > REST_MS / 10;
-    step++
-  ) {
-    before = cpuMs(pid);
-    await sleep(REST_MS);
-  }
 }
 
 async function timeScans(bench: Bench, race: Race, contenders: readonly Contender[]): Promise<void> {
@@ -52,17 +28,16 @@ async function timeScans(bench: Bench, race: Race, contenders: readonly Contende
   try {
     for (let round = 0; round < warmUps + repeats; round++) {
       await cluster.traffic('round');
-      const sums = new Set<number>();
+      const answers: (Scan | null)[] = [];
       for (const { who, loop } of rotated(loops, round)) {
         const sitsOut = round < warmUps - 1 || round >= warmUps + (bench.repeats ?? TOOL_REPEATS);
         if (who === 'kafka-consumer-groups' && sitsOut) continue;
-        const work = (): Promise<Scan> => scan(bench, loop);
+        const work = (): Promise<Scan> => askLoop(bench, loop, 'scan');
         const answer = await (round < warmUps ? race.attempt(who, work) : race.time(who, work));
-        if (answer?.sumOfCommits !== undefined) sums.add(answer.sumOfCommits);
-        if (answer) await untilAtRest(loop);
+        answers.push(answer);
+        if (answer) await untilAtRest(loop.pid);
       }
-      if (sums.size > 1)
-        throw new Error(`The warm scans read different commits: they add up to ${[...sums].join(' and ')}.`);
+      assertSameCommits(answers);
     }
   } finally {
     await Promise.all(loops.map(({ loop }) => loop.stop()));
@@ -74,10 +49,10 @@ async function countScan(bench: Bench, who: Contender): Promise<Traffic> {
   const loop = startLineProcess(who, bench.programs.loop(who, counter.bootstrap));
   try {
     // Kafka's tool connects anew for each run, so its first is like any other.
-    if (who !== 'kafka-consumer-groups') await scan(bench, loop);
+    if (who !== 'kafka-consumer-groups') await askLoop(bench, loop, 'scan');
     await bench.cluster.traffic('round');
     counter.take();
-    await scan(bench, loop);
+    await askLoop(bench, loop, 'scan');
     return counter.take();
   } finally {
     await loop.stop();

@@ -40,7 +40,7 @@ test('medians, slopes and turns', () => {
 test("a soak's trend leaves out the first quarter", () => {
   expect(trendOf([50, 200, 200, 200])).toEqual({ mbPerMinute: 0, growth: 0 });
   expect(trendOf([50, 190, 200, 210])).toEqual({ mbPerMinute: 10, growth: 0.1 });
-  expect(verdicts({ usual: { soak: { minutesMb: [50, 190, 200, 210], peakMb: 300 } } })).toEqual([
+  expect(verdicts({ usual: { soak: { minutesMb: [50, 190, 200, 210], peakMb: 277 } } })).toEqual([
     'met',
     'missed',
   ]);
@@ -63,8 +63,30 @@ test('a route may take 100 ms, or five times an idle /healthz if that is more', 
   const routes = (idle: number, groupList: number, group: number, peakMb: number) => ({
     'ten-times': { routes: { idleHealthz: p99(idle), groupList: p99(groupList), group: p99(group), peakMb } },
   });
-  expect(verdicts(routes(2, 100, 101, 1000))).toEqual(['met', 'met', 'missed']);
-  expect(verdicts(routes(30, 151, 150, 1001))).toEqual(['missed', 'missed', 'met']);
+  expect(verdicts(routes(2, 100, 101, 708))).toEqual(['met', 'met', 'missed']);
+  expect(verdicts(routes(30, 151, 150, 709))).toEqual(['missed', 'missed', 'met']);
+});
+
+test('the whole turn comes first, and may take as long as kadm', () => {
+  const turn = (ours: number) => ({
+    usual: warm(51, 100, 21),
+    'ten-times': { turn: { firstMs: 1, outcomes: { offsetscope: took(ours), kadm: took(2000) } } },
+  });
+  expect(verdicts(turn(2000))).toEqual(['met', 'missed', 'missed']);
+  expect(verdicts(turn(2001))[0]).toBe('missed');
+});
+
+test("a scrape may take half of kminion's CPU and a third of its time, and must be compressed", () => {
+  const cost = (cpuMs: number, ms: number, bytesSent: number) => ({
+    cpuMs: spreadOf([cpuMs]),
+    ms: spreadOf([ms]),
+    bytesSent,
+    bytesOfText: 900,
+  });
+  const beside = (offsetscope: ReturnType<typeof cost>) =>
+    verdicts({ usual: { scrape: { offsetscope, kminion: cost(1000, 100, 10) } } });
+  expect(beside(cost(500, 33, 90))).toEqual(['met', 'met', 'met']);
+  expect(beside(cost(501, 34, 900))).toEqual(['missed', 'missed', 'missed']);
 });
 
 test('viewers may add no request', () => {
