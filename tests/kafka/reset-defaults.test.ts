@@ -111,6 +111,9 @@ test.concurrent(
       code: 'streams-application',
       message: expect.stringMatching(new RegExp(`${repartition}.*kafka-streams-application-reset`)),
     });
+    const to = { mode: 'group', group, rename: true } as const;
+    const renaming = await preview({ group: `${group}-v2`, createGroup: true, to });
+    expect(renaming.needsAcknowledgement).toContain(`starts without its state in ${group}-counts-changelog`);
     // With no repartition topic to show it, the commit's metadata does.
     const forget = await preview({ group, action: 'delete-offsets', topics: [{ topic: repartition }] });
     await apply(forget, { acknowledge: true });

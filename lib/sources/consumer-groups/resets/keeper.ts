@@ -7,7 +7,6 @@ import { RECENT_COMMITS_MS } from '@/lib/resets/facts';
 import { NO_MEMBERLESS_COMMITS, type Evidence } from '@/lib/resets/guards/facts';
 import { isOwnCommit } from '@/lib/resets/guards/running';
 import type { Found, Keeper } from '@/lib/resets/keeper';
-import { worstCase } from '@/lib/resets/plan/changes';
 import type { Proposal } from '@/lib/resets/plan/plan';
 import { hasMembers, KAFKA_TRAITS, type Reading } from '@/lib/resets/plan/reading';
 import type { AuditEntry } from '@/lib/resets/plan/view';
@@ -16,7 +15,7 @@ import { hiddenCommitRisks, orElse, withRecordTimes, writeRateOf } from './exami
 import { expiryCheck, habitChecks } from './guards';
 import { RecentCommits } from './recent-commits';
 import { send } from './send';
-import { isInternalTopic, streamsEvidence, streamsGuards } from './streams';
+import { applicationAtStake, isInternalTopic, streamsEvidence, streamsGuards } from './streams';
 
 /** For how long one commit with no members is worth a warning. */
 const LONE_COMMIT_MS = 15 * MINUTE_MS;
@@ -46,14 +45,15 @@ async function offsetsAt(
 async function streamsRemarks(
   { client, profileOf }: ConsumerGroupParts,
   proposal: Proposal,
-  { group, snapshot }: Reading,
+  { snapshot }: Reading,
 ): Promise<Pick<Proposal, 'remarks' | 'risks'>> {
-  const evidence =
-    group && worstCase(proposal).replays > 0n && streamsEvidence(group, await profileOf(snapshot, group.id));
+  const id = applicationAtStake(proposal);
+  const group = id === null ? undefined : snapshot.groups.get(id);
+  const evidence = group && streamsEvidence(group, await profileOf(snapshot, group.id));
   if (!evidence) return { remarks: [], risks: [] };
-  const alsoTopics = (topic: string): boolean => isInternalTopic(proposal.group, topic, 'changelog');
+  const alsoTopics = (topic: string): boolean => isInternalTopic(group.id, topic, 'changelog');
   const { topics } = await orElse(snapshot, () => client.scan({ groups: [], alsoTopics }));
-  return streamsGuards(proposal, evidence, [...topics.keys()].filter(alsoTopics));
+  return streamsGuards(proposal, group.id, evidence, [...topics.keys()].filter(alsoTopics));
 }
 
 async function examine(parts: ConsumerGroupParts, proposal: Proposal, reading: Reading): Promise<Proposal> {

@@ -30,21 +30,28 @@ export function streamsEvidence(group: GroupState, profile: Profile): string | n
   return profile.client === 'streams' ? 'its profile' : null;
 }
 
+/** The group whose state would suffer if it is a Streams application: one that is renamed, or one that replays. */
+export function applicationAtStake(proposal: Proposal): string | null {
+  const { kind, group, partner } = proposal;
+  if (kind === 'reset' && partner) return partner.group;
+  return worstCase(proposal).replays > 0n ? group : null;
+}
+
 /**
  * A reset moves the group and leaves the application's state, so what is replayed is counted twice. Rewinding a
  * repartition topic as well is never right. `changelogs` are the topics that hold the state.
  */
 export function streamsGuards(
-  proposal: Proposal,
+  { group: target, kind, changes }: Proposal,
+  group: string,
   evidence: string,
   changelogs: readonly string[],
 ): Pick<Proposal, 'remarks' | 'risks'> {
-  const { group, kind, changes } = proposal;
   const what = `${group} is a Kafka Streams application, to judge by ${evidence}.`;
-  if (worstCase(proposal).replays === 0n) return { remarks: [], risks: [] };
+  const isRenamed = group !== target;
 
   const internal = changes.filter(({ topic }) => isInternalTopic(group, topic, 'repartition'));
-  if (kind === 'reset' && internal.length > 0) {
+  if (kind === 'reset' && !isRenamed && internal.length > 0) {
     const topics = listed([...new Set(internal.map(({ topic }) => topic))]);
     const detail = `${what} This rewinds it, with its repartition topic ${topics}, and keeps its state, so records would be counted two or three times. ${RESETTER} A skip of a bad record is still allowed.`;
     return {
@@ -54,6 +61,8 @@ export function streamsGuards(
   }
   if (changelogs.length === 0 && internal.length === 0) return { remarks: [], risks: [] };
   const state = changelogs.length > 0 ? `its state in ${listed(changelogs)}` : 'its state';
-  const message = `${what} It keeps ${state}, so every record that it reads again is counted again. To start afresh: ${RESETTER}`;
+  const message = isRenamed
+    ? `${what} As ${target} it starts without ${state}, because Streams names its internal topics after the group.`
+    : `${what} It keeps ${state}, so every record that it reads again is counted again. To start afresh: ${RESETTER}`;
   return { remarks: [], risks: [{ code: 'streams-state', message }] };
 }
