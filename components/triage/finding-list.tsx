@@ -12,7 +12,7 @@ import { may } from '@/lib/permissions';
 import { findingKey } from '@/lib/monitor/findings/finding';
 import { partitionName } from '@/lib/model/snapshot';
 import { printable } from '@/lib/text/escapes';
-import { HoldButton, HoldNote } from './hold';
+import { SilenceButton, SilenceNote } from './silence';
 import type { ListedFinding } from './use-findings';
 
 interface FindingListProps {
@@ -62,7 +62,7 @@ function FindingRow({ finding, ownPage }: { finding: ListedFinding; ownPage?: bo
           {printable(message.startsWith(group) ? message.slice(group.length) : `: ${message}`)}
         </p>
         <p className="text-xs text-muted">{printable(detail)}</p>
-        {hold && <HoldNote hold={hold} />}
+        {hold && <SilenceNote hold={hold} />}
         {actionable && kind === 'stalled' && partition && (
           <RecordsLink
             size="sm"
@@ -91,7 +91,7 @@ function FindingRow({ finding, ownPage }: { finding: ListedFinding; ownPage?: bo
           {action.label}
         </ButtonLink>
       )}
-      {operates && <HoldButton finding={finding} />}
+      {operates && <SilenceButton finding={finding} />}
     </li>
   );
 }

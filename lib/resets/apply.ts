@@ -83,7 +83,7 @@ async function applyLocked(
       plan.status === 'waiting' &&
       (request.skipAtMost ?? plan.attempt.skipAtMost) < plan.attempt.skipAtMost
     ) {
-      const message = `This plan is armed already, and may skip ${counted(plan.attempt.skipAtMost, 'record')}. To lower that, cancel it and preview again.`;
+      const message = `This plan is waiting already, and may skip ${counted(plan.attempt.skipAtMost, 'record')}. To lower that, cancel it and preview again.`;
       throw new Failure('refused', 'plan-waiting', message);
     }
     if (plan.status !== 'unsettled') return plan;

@@ -34,7 +34,7 @@ function armingChecks(plan: Decidable, { deadline }: Attempt, mayBeRestored: boo
   if (mayBeRestored) {
     const detail =
       'The database has been restored, moved or restarted since, so it may not know that this plan was cancelled or has fired. Look at the group, and apply the plan again if it is still wanted.';
-    return [failed('store-restored', 'The plan has to be armed again', detail)];
+    return [failed('store-restored', 'The plan has to be applied again', detail)];
   }
   if (deadline === null || Date.parse(deadline) > now) return [];
   const { members, checkedAt } = plan.verdict;

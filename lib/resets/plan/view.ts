@@ -129,29 +129,31 @@ export const planViewSchema = z.object({
   needsApproval: z.boolean().describe('A second person has to approve it'),
   approval: approvalSchema.nullable().describe('Null until somebody asks for one'),
   canApply: z.boolean().describe('Applying it can still succeed. Otherwise it has to be previewed again'),
-  canWait: z.boolean().describe('Nothing but a running group stands in the way, so it can be armed'),
-  whenStoppedRule: z.string().describe('How an armed plan treats commits that move meanwhile'),
+  canWait: z
+    .boolean()
+    .describe('Nothing but a running group stands in the way, so it can wait for it to stop'),
+  whenStoppedRule: z.string().describe('How a waiting plan treats commits that move meanwhile'),
   writeRate: z
     .number()
     .nullable()
     .describe(
-      'Set if the target moves with the end of the log while armed: the records that arrive in a second',
+      'Set if the target moves with the end of the log while it waits: the records that arrive in a second',
     ),
   skipAtMost: offsetSchema
     .nullable()
     .describe(
-      'The most that such a plan may skip when it fires. Before it is armed, the default for 15 minutes',
+      'The most that such a plan may skip when it fires. Before it waits, the default for 15 minutes',
     ),
   acknowledgeSkipsAbove: z.int().nullable().describe('A higher `skipAtMost` has to be acknowledged'),
   createdAt: instantSchema,
   createdBy: z.string(),
   checkedAt: instantSchema.describe('When Kafka was last read for it'),
   expiresAt: instantSchema.describe('After this it cannot be applied, and a mere preview is forgotten'),
-  requestedAt: instantSchema.nullable().describe('When it was last applied or armed'),
+  requestedAt: instantSchema.nullable().describe('When it was last applied or told to wait'),
   requestedBy: z.string().nullable(),
   reason: z.string().nullable(),
   note: z.string().nullable().describe("What whoever applied an approved plan added to the asker's reason"),
-  deadline: instantSchema.nullable().describe('Until when an armed plan waits'),
+  deadline: instantSchema.nullable().describe('Until when it waits for its group to stop'),
   writtenAt: instantSchema.nullable().describe('When the write was sent'),
   readBackAt: instantSchema.nullable(),
   finishedAt: instantSchema.nullable(),
@@ -218,7 +220,7 @@ export const approvalEntrySchema = planViewSchema
   .extend({
     planId: z.string(),
     approval: approvalSchema,
-    appliedBy: z.string().nullable().describe('Who applied or armed it'),
+    appliedBy: z.string().nullable().describe('Who applied it or told it to wait'),
     source: sourceSchema,
   });
 export type ApprovalEntry = z.output<typeof approvalEntrySchema>;

@@ -7,7 +7,7 @@ import fc from 'fast-check';
 import { sql } from 'kysely';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { UNDECLARED } from '@/lib/model/profile';
-import { TrackStore } from '@/lib/monitor/clocks/table';
+import { GroupStateStore } from '@/lib/monitor/clocks/table';
 import { commitsAt } from '@/lib/monitor/history/lookups';
 import { ProfileStore } from '@/lib/profiles/table';
 import { listAttempts } from '@/lib/resets/tables/audit';
@@ -306,7 +306,7 @@ describe('a rebuild', () => {
     await new Promise((resolve) => other.stdout.once('data', resolve));
 
     const { store, trouble } = await open(dir);
-    expect((await new TrackStore(store, 'shop').load()).size).toBe(0);
+    expect((await new GroupStateStore(store, 'shop').load()).size).toBe(0);
     expect(trouble()!.message).toContain('once no other process has it open');
     await audit(store, 'meanwhile');
     other.stdin.end();

@@ -24,7 +24,7 @@ const EFFECTS: Record<Silence['type'], string> = {
   silenced: 'The finding is hidden and raises no alert until the time is up, even if it gets worse.',
 };
 
-export function HoldNote({ hold: { type, by, reason, at, until } }: { hold: Silence }): ReactNode {
+export function SilenceNote({ hold: { type, by, reason, at, until } }: { hold: Silence }): ReactNode {
   return (
     <p className="mt-0.5 text-xs">
       {type === 'silenced' ? 'Silenced' : 'Acknowledged'} by <bdi>{by}</bdi> {until ? 'until' : 'at'}{' '}
@@ -33,7 +33,7 @@ export function HoldNote({ hold: { type, by, reason, at, until } }: { hold: Sile
   );
 }
 
-export function HoldButton({ finding }: { finding: Finding }): ReactNode {
+export function SilenceButton({ finding }: { finding: Finding }): ReactNode {
   const { name: cluster } = useCluster();
   const [open, setOpen] = useState(false);
   const lift = useApiMutation(liftSilence);
@@ -61,14 +61,14 @@ export function HoldButton({ finding }: { finding: Finding }): ReactNode {
         {lift.error ? (
           <Failed title="The finding is still acknowledged or silenced" error={lift.error} />
         ) : (
-          <HoldForm finding={finding} onDone={() => setOpen(false)} />
+          <SilenceForm finding={finding} onDone={() => setOpen(false)} />
         )}
       </Dialog>
     </>
   );
 }
 
-function HoldForm({
+function SilenceForm({
   finding: { group, kind, message },
   onDone,
 }: {
