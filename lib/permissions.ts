@@ -154,3 +154,8 @@ export function mayHandOn(holder: Holder, { clusters, groups, records }: Grant):
     );
   });
 }
+
+/** True also across ways of signing in, and between a person and a token of theirs. */
+export function samePerson(a: readonly string[], b: readonly string[]): boolean {
+  return a.some((identity) => b.includes(identity));
+}

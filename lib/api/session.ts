@@ -29,11 +29,6 @@ export function isPerson(identities: readonly string[]): boolean {
   return identities.some((identity) => identity.startsWith('user:'));
 }
 
-/** True also across ways of signing in, and between a person and a token of theirs. */
-export function samePerson(a: readonly string[], b: readonly string[]): boolean {
-  return a.some((identity) => b.includes(identity));
-}
-
 export const getSession = {
   method: 'GET',
   path: '/api/v1/session',

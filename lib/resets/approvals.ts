@@ -1,4 +1,5 @@
 import { Failure } from '@/lib/errors';
+import { samePerson } from '@/lib/permissions';
 import { formatUtc, isoTime } from '@/lib/text/time';
 import { counted } from '@/lib/text/words';
 import { findPlan, type Actor, type ResetContext } from './context';
@@ -18,7 +19,7 @@ function refused(code: string, message: string): Failure {
 }
 
 export function isOwn({ identities }: Actor, authors: readonly string[]): boolean {
-  return identities.some((identity) => authors.includes(identity));
+  return samePerson(identities, authors);
 }
 
 /** Why this actor cannot be the second person, roles aside. */

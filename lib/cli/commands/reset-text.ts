@@ -1,6 +1,6 @@
 import type { ApplyRequest } from '@/lib/resets/apply';
 import { approvalText, isOpen } from '@/lib/resets/plan/approval';
-import type { Change, PlanView } from '@/lib/resets/plan/view';
+import { OLD_GROUP_REMAINS, type Change, type PlanView } from '@/lib/resets/plan/view';
 import { DEFAULT_DEADLINE_MS, defaultSkipBound } from '@/lib/resets/plan/skip-bound';
 import { formatUtc } from '@/lib/text/time';
 import { counted } from '@/lib/text/words';
@@ -107,5 +107,7 @@ export function tellOutcome(plan: PlanView, previewed: PlanView, options: Cluste
     tell(
       `To preview putting the old offsets back: offsetscope undo ${id} ${clusterFlags(options)}`.trimEnd(),
     );
-  if (plan.followUp !== null) tell(`The old group has a plan of its own: ${plan.followUp}`);
+  if (plan.followUp === null) return;
+  const remains = warnings.some(({ code }) => code === OLD_GROUP_REMAINS);
+  tell(`The old group ${remains ? 'may remain. See' : 'was deleted, by'} plan ${plan.followUp}.`);
 }

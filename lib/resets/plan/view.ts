@@ -223,4 +223,3 @@ export const approvalEntrySchema = planViewSchema
     appliedBy: z.string().nullable().describe('Who applied it or told it to wait'),
     source: sourceSchema,
   });
-export type ApprovalEntry = z.output<typeof approvalEntrySchema>;

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { may, mayHandOn, maySeeRecords, type Grant } from '@/lib/permissions';
-import { samePerson } from '@/lib/api/session';
+import { may, mayHandOn, maySeeRecords, samePerson, type Grant } from '@/lib/permissions';
 import { returnPath } from '@/lib/api/sign-in';
 import { addressMatcher, clientAddress, networkOf } from '@/lib/auth/addresses';
 import { personFrom } from '@/lib/auth/oidc';
