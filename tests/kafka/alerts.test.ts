@@ -78,9 +78,11 @@ test('an acknowledgement survives a restart and ends with its finding; a silence
   const { topic, group, commit, serve, told, gap } = await setUp();
   const finding = { group, kind: 'retention-gap' };
   const first = await serve();
-  await expect(first.api(placeSilence, { cluster, body: { ...finding, reason: ' ' } })).rejects.toMatchObject({
-    status: 400,
-  });
+  await expect(first.api(placeSilence, { cluster, body: { ...finding, reason: ' ' } })).rejects.toMatchObject(
+    {
+      status: 400,
+    },
+  );
   await first.api(placeSilence, { cluster, body: { ...finding, reason: 'Backfilling' } });
   await first.stop();
 

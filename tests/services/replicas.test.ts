@@ -77,7 +77,10 @@ test('replicas answer alike from one scan, and a change on either shows on both'
     await expectAlike(path);
 
   await follower.api(saveProfile, { cluster, body: { group: lost, profile: { policy: 'latest' } } });
-  await follower.api(placeSilence, { cluster, body: { group: lost, kind: 'retention-gap', reason: 'known' } });
+  await follower.api(placeSilence, {
+    cluster,
+    body: { group: lost, kind: 'retention-gap', reason: 'known' },
+  });
   for (const server of [follower, leader]) {
     expect((await view(server, lost)).policy).toBe('latest');
     expect((await gapOf(server, lost))!.hold).toMatchObject({ reason: 'known' });
@@ -240,7 +243,10 @@ test('with PostgreSQL down, each replica scans for itself and says so, until it 
   const replicas = [await serve(), await serve()];
   const follower = replicas[1]!;
   await follower.api(saveProfile, { cluster, body: { group: lost, profile: { policy: 'latest' } } });
-  await follower.api(placeSilence, { cluster, body: { group: lost, kind: 'retention-gap', reason: 'known' } });
+  await follower.api(placeSilence, {
+    cluster,
+    body: { group: lost, kind: 'retention-gap', reason: 'known' },
+  });
   const { preview, apply } = plansOn(() => follower);
   const plan = await preview({ group: behind, allTopics: true, to: { mode: 'offset', offset: '75' } });
   await expect.poll(() => database.query('select 1 from alert_outbox')).toEqual([]);
