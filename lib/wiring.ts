@@ -38,7 +38,7 @@ import { ProjectionSource } from '@/lib/sources/projections/source';
 import { ProjectionStore } from '@/lib/sources/projections/sql/store';
 import { scanningClient } from '@/lib/sources/scan';
 import { clusterKey } from '@/lib/store/cluster-key';
-import { StoreMonitor } from '@/lib/store/monitor';
+import { StoreMonitor } from '@/lib/store/trouble';
 import { isPostgres } from '@/lib/store/postgres-dialect';
 import { DutyLock, type LockSettings } from '@/lib/store/postgres-lock';
 import { sealsOf } from '@/lib/store/seals';

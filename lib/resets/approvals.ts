@@ -74,8 +74,8 @@ export interface Outlook {
 }
 
 async function reviewNow(context: ResetContext, plan: Plan): Promise<Review> {
-  const leave = { whenStopped: plan.verdict.canWait, assumeStopped: false };
-  return review(plan, await freshFacts(context, plan.proposal), context.cluster.rules, leave);
+  const allowed = { whenStopped: plan.verdict.canWait, assumeStopped: false };
+  return review(plan, await freshFacts(context, plan.proposal), context.cluster.rules, allowed);
 }
 
 function outlookOf({ proposal }: Plan, { verdict, effect }: Review): Outlook {

@@ -1,4 +1,4 @@
-import { applyStored, applyUnstored, type ApplyRequest } from './apply';
+import { applyUnstored } from './attempt';
 import { findPlan, type ResetContext } from './context';
 import { failureOf } from './execute';
 import { LOCK_PATIENCE_MS, withGroupLock } from './lock';
@@ -69,15 +69,4 @@ export async function finishRename(context: ResetContext, copy: Plan, user?: str
     await lock.save(finished);
     return finished;
   });
-}
-
-/** Applies a plan with all that belongs to it. `isStored` is false for a preview that only this process has. */
-export async function applyPlan(
-  context: ResetContext,
-  plan: Plan,
-  request: ApplyRequest,
-  isStored = true,
-): Promise<Plan> {
-  const outcome = await (isStored ? applyStored : applyUnstored)(context, plan, request);
-  return request.confirm === plan.proposal.group ? finishRename(context, outcome, request.user) : outcome;
 }

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { Failure } from '@/lib/errors';
 import { ALL_MIGRATIONS, appliedMigrations, applyMigrations, tableNames } from './migrate';
-import { StoreMonitor } from './monitor';
+import { StoreMonitor } from './trouble';
 import { postgresStore } from './postgres';
 import { inspectSqlite } from './sqlite';
 import { openStore, type Store } from './store';

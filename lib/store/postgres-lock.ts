@@ -2,7 +2,7 @@ import { Mutex } from 'async-mutex';
 import { sql, type RawBuilder } from 'kysely';
 import type { Client } from 'pg';
 import { StoreFailure } from './failure';
-import type { StoreMonitor } from './monitor';
+import type { StoreMonitor } from './trouble';
 import { hangUp, openClient } from './postgres';
 import { storeOn, type Borrowed, type ClientSource } from './postgres-dialect';
 import type { Store } from './store';

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client, ClientConfig, Pool, PoolClient } from 'pg';
 import { messageOf } from '@/lib/errors';
 import { StoreFailure } from './failure';
-import type { StoreMonitor } from './monitor';
+import type { StoreMonitor } from './trouble';
 import { storeOn, unescaped, type ClientSource } from './postgres-dialect';
 import type { Store } from './store';
 

@@ -11,7 +11,7 @@ import {
   type QueryResult,
 } from 'kysely';
 import { StoreFailure } from './failure';
-import type { StoreMonitor } from './monitor';
+import type { StoreMonitor } from './trouble';
 import { onUnreadableRow } from './rows';
 import type { Store } from './store';
 

@@ -5,7 +5,7 @@ import { Failure, messageOf } from '@/lib/errors';
 import { StoreFailure } from './failure';
 import { openStoreFile } from './file/open';
 import { appliedMigrations, migrate } from './migrate';
-import { StoreMonitor } from './monitor';
+import { StoreMonitor } from './trouble';
 import { postgresStore } from './postgres';
 import { sqliteStore } from './sqlite';
 

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { StoreMonitor } from '@/lib/store/monitor';
+import { StoreMonitor } from '@/lib/store/trouble';
 import { postgresStore } from '@/lib/store/postgres';
 import { DutyLock } from '@/lib/store/postgres-lock';
 import { ReplicaTable } from '@/lib/monitor/replicas/table';

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { sql } from 'kysely';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ALL_MIGRATIONS, appliedMigrations, applyMigrations, tableNames } from '@/lib/store/migrate';
-import { StoreMonitor } from '@/lib/store/monitor';
+import { StoreMonitor } from '@/lib/store/trouble';
 import { postgresStore } from '@/lib/store/postgres';
 import { DutyLock } from '@/lib/store/postgres-lock';
 import { ReplicaTable } from '@/lib/monitor/replicas/table';

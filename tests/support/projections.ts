@@ -5,7 +5,7 @@ import { planRequestSchema, type PlanRequestInput } from '../../lib/resets/plan/
 import { findPlan } from '../../lib/resets/context';
 import { viewOf } from '../../lib/resets/plan/show';
 import { keepPreview, previewPlan } from '../../lib/resets/preview';
-import { applyPlan } from '../../lib/resets/rename';
+import { applyPlan } from '../../lib/resets/apply';
 import { resetsOf } from '../../lib/cluster';
 import { previewUndo } from '../../lib/resets/undo';
 import { openApp } from '../../lib/wiring';

@@ -9,7 +9,7 @@ export const MINUTE = 60_000;
 
 /** A writable cluster named `default`, whose guards do not keep a test waiting. */
 export function writableConfig(bootstrap: string, guards: object = {}, more: object = {}): string {
-  const cluster = { name: 'default', bootstrapServers: [bootstrap], allowWrites: true };
+  const cluster = { name: 'default', bootstrapServers: bootstrap.split(','), allowWrites: true };
   return configFile({ clusters: [{ ...cluster, guards: { quietPeriod: '200ms', ...guards } }], ...more });
 }
 

@@ -10,7 +10,7 @@ import { viewOf } from '@/lib/resets/plan/show';
 import type { PlanView } from '@/lib/resets/plan/view';
 import { previewPlan } from '@/lib/resets/preview';
 import { resettableGroups } from '@/lib/resets/read';
-import { applyPlan } from '@/lib/resets/rename';
+import { applyPlan } from '@/lib/resets/apply';
 import type { AuditFilter } from '@/lib/resets/tables/audit';
 import { clusterKeyOf } from '@/lib/resets/tables/keys';
 import { previewUndo } from '@/lib/resets/undo';

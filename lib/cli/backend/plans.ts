@@ -2,7 +2,7 @@ import type { AuditQuery } from '@/lib/api/plans';
 import type { OffsetsFile } from '@/lib/resets/csv/offsets-csv';
 import type { AuditEntry, PlanView } from '@/lib/resets/plan/view';
 import type { PlanRequest } from '@/lib/resets/plan/request';
-import type { ApplyRequest } from '@/lib/resets/apply';
+import type { ApplyRequest } from '@/lib/resets/attempt';
 import type { ClusterOptions } from '../cluster-options';
 import type { ResetOptions } from '../commands/reset-flags';
 import { serverOf } from './options';

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
 import { Failure } from '@/lib/errors';
-import { assertCoherentApply } from '@/lib/resets/apply';
+import { assertCoherentApply } from '@/lib/resets/attempt';
 import { isOpen } from '@/lib/resets/plan/approval';
 import { HAS_MEMBERS, NOTHING_TO_DO, STILL_COMMITTING } from '@/lib/resets/plan/checks';
 import { OLD_GROUP_REMAINS, OVERWROTE_PLAN, type PlanView } from '@/lib/resets/plan/view';

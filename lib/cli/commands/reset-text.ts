@@ -1,4 +1,4 @@
-import type { ApplyRequest } from '@/lib/resets/apply';
+import type { ApplyRequest } from '@/lib/resets/attempt';
 import { approvalText, isOpen } from '@/lib/resets/plan/approval';
 import { OLD_GROUP_REMAINS, type Change, type PlanView } from '@/lib/resets/plan/view';
 import { DEFAULT_DEADLINE_MS, defaultSkipBound } from '@/lib/resets/plan/skip-bound';

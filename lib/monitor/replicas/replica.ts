@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
 import type { Config } from '@/lib/config/config';
-import type { StoreMonitor } from '@/lib/store/monitor';
+import type { StoreMonitor } from '@/lib/store/trouble';
 import type { LockSettings } from '@/lib/store/postgres-lock';
 
 export const POLL_MS = 500;

@@ -22,7 +22,7 @@ export interface Review extends Judgement {
   quietAt: number;
 }
 
-export interface Leave extends Pick<Attempt, 'assumeStopped'> {
+export interface Allowance extends Pick<Attempt, 'assumeStopped'> {
   /** The plan may wait for the group to stop, and the group may read on until then. */
   whenStopped: boolean;
 }
@@ -52,14 +52,14 @@ function plannedChanges({ kind, changes }: Proposal, reading: Reading): readonly
 }
 
 /** Runs every guard on a fresh reading. The preview, an approver and `decide` all see this, so they agree. */
-export function review(plan: Plan, facts: Facts, rules: Rules, leave: Leave): Review {
+export function review(plan: Plan, facts: Facts, rules: Rules, allowed: Allowance): Review {
   const { proposal } = plan;
   const { reading } = facts;
-  const waits = leave.whenStopped && reading.traits.showsMembers;
+  const waits = allowed.whenStopped && reading.traits.showsMembers;
   const follows = followsOf(needsApproval(plan, rules), waits);
   const effect = effectOf(currentChanges(plannedChanges(proposal, reading), reading, follows), reading);
 
-  const { running, rhythm, checks: activity } = activityOf(proposal, facts, leave.assumeStopped);
+  const { running, rhythm, checks: activity } = activityOf(proposal, facts, allowed.assumeStopped);
   const before = plan.lastSeen ?? proposal.baseline;
   const newMoves = relevantMoves(proposal, before, reading);
   const allMoves = plan.lastSeen ? relevantMoves(proposal, proposal.baseline, reading) : newMoves;

@@ -6,7 +6,7 @@ import { cancelPlan } from '@/lib/resets/pending';
 import { viewOf } from '@/lib/resets/plan/show';
 import { keepPreview, previewPlan } from '@/lib/resets/preview';
 import { resettableGroups } from '@/lib/resets/read';
-import { applyPlan } from '@/lib/resets/rename';
+import { applyPlan } from '@/lib/resets/apply';
 import { previewUndo } from '@/lib/resets/undo';
 import { resetsOf } from '@/lib/cluster';
 import { actorOf, assertMayUseSource, planFor } from '../plan-access';

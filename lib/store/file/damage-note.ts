@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { messageOf } from '@/lib/errors';
 import { isoTime } from '@/lib/text/time';
-import type { Trouble } from '../monitor';
+import type { Trouble } from '../trouble';
 
 const NOTE_NAME = 'DAMAGE.txt';
 const MOST_LINES_SHOWN = 3;

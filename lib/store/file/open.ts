@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isDamage } from '../failure';
 import { appliedMigrations } from '../migrate';
-import type { StoreMonitor } from '../monitor';
+import type { StoreMonitor } from '../trouble';
 import { inspectSqlite, isDamageError, storeOn } from '../sqlite';
 import type { Store } from '../store';
 import { DamageNote } from './damage-note';

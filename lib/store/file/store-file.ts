@@ -5,7 +5,7 @@ import { messageOf } from '@/lib/errors';
 import { HOUR_MS, MINUTE_MS } from '@/lib/text/time';
 import { counted, formatCount, listed } from '@/lib/text/words';
 import { StoreFailure } from '../failure';
-import type { StoreMonitor } from '../monitor';
+import type { StoreMonitor } from '../trouble';
 import {
   configure,
   damageFailure,

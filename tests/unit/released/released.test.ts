@@ -17,7 +17,7 @@ import { viewOf } from '@/lib/resets/plan/show';
 import { listApprovals } from '@/lib/resets/tables/approvals';
 import { listAttempts } from '@/lib/resets/tables/audit';
 import { loadPlan, pendingStepsIn } from '@/lib/resets/tables/plans';
-import { StoreMonitor } from '@/lib/store/monitor';
+import { StoreMonitor } from '@/lib/store/trouble';
 import { openStore, sqliteFileIn, type Store } from '@/lib/store/store';
 import { toJson } from '@/lib/text/escapes';
 import { cliJson, scratchDir } from '@/tests/support/offsetscope';

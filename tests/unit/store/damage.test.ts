@@ -14,7 +14,7 @@ import { listAttempts } from '@/lib/resets/tables/audit';
 import { loadPlan } from '@/lib/resets/tables/plans';
 import { StoreFailure } from '@/lib/store/failure';
 import { tableNames } from '@/lib/store/migrate';
-import { StoreMonitor } from '@/lib/store/monitor';
+import { StoreMonitor } from '@/lib/store/trouble';
 import { openStore, sqliteFileIn, type Store, type StoreMode } from '@/lib/store/store';
 import { aRecorder, at } from '@/tests/support/history';
 import { runCli, scratchDir } from '@/tests/support/offsetscope';

@@ -5,7 +5,7 @@ import Database from 'better-sqlite3';
 import { sql } from 'kysely';
 import { expect, test } from 'vitest';
 import { ALL_MIGRATIONS, applyMigrations } from '@/lib/store/migrate';
-import { StoreMonitor } from '@/lib/store/monitor';
+import { StoreMonitor } from '@/lib/store/trouble';
 import { ReplicaTable } from '@/lib/monitor/replicas/table';
 import { sqliteStore } from '@/lib/store/sqlite';
 import { openStore, sqliteFileIn } from '@/lib/store/store';

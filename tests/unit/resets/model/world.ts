@@ -7,7 +7,7 @@ import { guardsSchema } from '@/lib/config/guards';
 import { Failure } from '@/lib/errors';
 import { UNDECLARED } from '@/lib/model/profile';
 import { historyOf } from '@/lib/monitor/history/tables/history';
-import type { ApplyRequest } from '@/lib/resets/apply';
+import type { ApplyRequest } from '@/lib/resets/attempt';
 import { approvePlan, askForApproval } from '@/lib/resets/approvals';
 import { findPlan, type ResetContext } from '@/lib/resets/context';
 import { attend, cancelPlan } from '@/lib/resets/pending';
@@ -16,7 +16,7 @@ import { planRequestSchema, type PlanRequestInput } from '@/lib/resets/plan/requ
 import { viewOf } from '@/lib/resets/plan/show';
 import type { PlanView } from '@/lib/resets/plan/view';
 import { keepPreview, previewPlan } from '@/lib/resets/preview';
-import { applyPlan } from '@/lib/resets/rename';
+import { applyPlan } from '@/lib/resets/apply';
 import { rulesOf } from '@/lib/resets/rules';
 import { listAttempts } from '@/lib/resets/tables/audit';
 import { loadPlan, pendingStepsIn } from '@/lib/resets/tables/plans';
