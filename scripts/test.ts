@@ -27,11 +27,12 @@ const playwrightReport = z
   }));
 
 const reportDir = mkdtempSync(join(tmpdir(), 'offsetscope-reports-'));
-const reportFile = join(reportDir, 'report.json');
+const playwrightFile = join(reportDir, 'playwright.json');
+const vitestFile = join(reportDir, 'vitest.json');
 
 async function succeeds(command: string, args: readonly string[]): Promise<boolean> {
   console.log(`\n== ${command} ${args.join(' ')}`);
-  const env = { PLAYWRIGHT_JSON_OUTPUT_FILE: reportFile };
+  const env = { PLAYWRIGHT_JSON_OUTPUT_FILE: playwrightFile };
   const { failed } = await execa(command, args, { preferLocal: true, stdio: 'inherit', reject: false, env });
   return !failed;
 }
@@ -39,6 +40,7 @@ async function succeeds(command: string, args: readonly string[]): Promise<boole
 /** A runner that fails outside any test, as when a broker does not start, is one failure. */
 async function runSuite(
   report: z.ZodType<Counts>,
+  reportFile: string,
   command: string,
   args: readonly string[],
 ): Promise<Counts> {
@@ -50,23 +52,24 @@ async function runSuite(
 }
 
 function vitest(suites: readonly string[]): Promise<Counts> {
-  const reporters = ['--reporter=default', '--reporter=json', `--outputFile.json=${reportFile}`];
-  return runSuite(vitestReport, 'vitest', [
+  const reporters = ['--reporter=default', '--reporter=json', `--outputFile.json=${vitestFile}`];
+  return runSuite(vitestReport, vitestFile, 'vitest', [
     'run',
     ...suites.map((name) => `--project=${name}`),
     ...reporters,
   ]);
 }
 
+function playwright(flags: readonly string[]): Promise<Counts> {
+  return runSuite(playwrightReport, playwrightFile, 'playwright', ['test', ...flags, '--reporter=list,json']);
+}
+
 async function runSuites(): Promise<Counts[]> {
   if (!(await succeeds('npm', ['run', 'build']))) return [{ passed: 0, failed: 1 }];
-  const all = process.argv.includes('--all');
-  const browserSuites = all ? [] : ['--project=core'];
-  return [
-    await vitest(CORE_SUITES),
-    await runSuite(playwrightReport, 'playwright', ['test', ...browserSuites, '--reporter=list,json']),
-    ...(all ? [await vitest(FURTHER_SUITES)] : []),
-  ];
+  const core = await vitest(CORE_SUITES);
+  if (!process.argv.includes('--all')) return [core, await playwright(['--project=core'])];
+  // Either would leave a core idle for much of its time.
+  return [core, ...(await Promise.all([playwright([]), vitest(FURTHER_SUITES)]))];
 }
 
 const results = await runSuites();

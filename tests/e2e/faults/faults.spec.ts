@@ -4,7 +4,7 @@ import { getPlan, listAudit } from '../../../lib/api/plans';
 import { eventually, uniqueName } from '../../support/kafka';
 import { API, type RelayedRequest } from '../../support/kafka-relay';
 import { cliJson } from '../../support/offsetscope';
-import { submit } from '../reset/workbench';
+import { apply, submit } from '../reset/workbench';
 import { test as base, expect } from '../support/fixtures';
 import { COMMITTED, END, EXPOSED, MOVING, startScene, STOPPED, type Scene } from './scene';
 import { startWitness, type Witness } from './witness';
@@ -102,17 +102,22 @@ test("the coordinator moves during an apply, and the record is what Kafka's tool
   );
   await submit(page, group);
   await moved;
+  // A coordinator that is unloaded says NOT_COORDINATOR also for a write that it has appended.
+  await expect(page.getByText('Unsettled: the write was sent, and is not confirmed')).toBeVisible();
+  await expect(page.getByText(/NOT_COORDINATOR.*Kafka held 18,800/).first()).toBeVisible();
+  await page.getByRole('link', { name: 'Preview again' }).click();
+  await apply(page, group);
   await expect(page.getByText('Applied: 3 partitions written and read back')).toBeVisible();
 
   const commits = scene.relay.requests.filter(({ apiKey }) => apiKey === API.OffsetCommit);
-  expect([commits[0]!.broker, commits.at(-1)!.broker]).toEqual([from, to]);
+  expect(commits.map(({ broker }) => broker)).toEqual([from, to]);
   const table = await scene.asAdmin((kafka) => kafka.tool('consumer-groups', '--describe', '--group', group));
   const shown = [...table.matchAll(new RegExp(`${topic} +(\\d) +(\\d+)`, 'g'))]
     .map(([, partition, offset]) => ({ partition: Number(partition), readBack: BigInt(offset!) }))
     .sort((a, b) => a.partition - b.partition);
   expect(shown.map(({ readBack }) => Number(readBack))).toEqual([END, END, END]);
   const { entries } = await server.api(listAudit, { cluster: 'default', query: { group } });
-  expect(entries).toMatchObject([{ status: 'applied' }]);
+  expect(entries).toMatchObject([{ status: 'applied' }, { status: 'partial', unsettled: true }]);
   const plan = await server.api(getPlan, { cluster: 'default', id: entries[0]!.planId });
   expect(plan.changes).toMatchObject(shown);
 });
