@@ -35,7 +35,8 @@ export async function measureReset(bench: Bench): Promise<ResetResult> {
       '--config',
       config,
       ...args,
-      ...(execute ? ['--no-second-look'] : []),
+      // The other tool's resets come at even intervals, as a consumer's commits do.
+      ...(execute ? ['--no-second-look', '--assume-stopped'] : []),
     ];
     const run = await runWhole(
       who === 'offsetscope' ? ours : programs.kafkaTool(cluster.bootstrap, args),
