@@ -3,12 +3,12 @@ import { counted, formatCount } from '@/lib/text/words';
 import { approvalText } from '../plan/approval';
 import { worstCase, type Effect } from '../plan/changes';
 import { failed } from '../plan/checks';
-import type { Attempt, Plan, Proposal } from '../plan/plan';
+import { renamedGroup, type Attempt, type Plan, type Proposal } from '../plan/plan';
 import type { Check } from '../plan/view';
 import type { Rules } from './facts';
 
-export function permissionChecks({ group, kind, partner }: Proposal, rules: Rules): Check[] {
-  const changed = [group, ...(partner && kind !== 'undo' ? [partner.group] : [])];
+export function permissionChecks(proposal: Proposal, rules: Rules): Check[] {
+  const changed = [proposal.group, renamedGroup(proposal)].filter((id) => id !== null);
   return [
     ...(rules.readOnly === null ? [] : [failed('read-only', 'Writes are not allowed', rules.readOnly)]),
     ...changed

@@ -46,6 +46,11 @@ const proposalSchema = planViewSchema
   });
 export type Proposal = z.output<typeof proposalSchema>;
 
+/** The old group that a rename deletes afterwards. An undo's partner is only read. */
+export function renamedGroup({ kind, partner }: Proposal): string | null {
+  return partner && kind !== 'undo' ? partner.group : null;
+}
+
 /** What the guards said when they last ran. */
 const verdictSchema = planViewSchema.pick({
   checks: true,

@@ -1,6 +1,6 @@
 import { Failure } from '@/lib/errors';
 import type { ClusterClient } from '@/lib/kafka/cluster-client';
-import type { Proposal } from '@/lib/resets/plan/plan';
+import { renamedGroup, type Proposal } from '@/lib/resets/plan/plan';
 import type { Change, Notice } from '@/lib/resets/plan/view';
 import { MINUTE_MS, SECOND_MS } from '@/lib/text/time';
 
@@ -59,13 +59,10 @@ export async function writeRateOf(client: ClusterClient, changes: readonly Chang
 }
 
 /** Deleting a group takes all of its commits, also those that nobody here can see, copy or put back. */
-export async function hiddenCommitRisks(
-  client: ClusterClient,
-  { kind, group, partner }: Proposal,
-): Promise<Notice[]> {
-  const deleted = kind === 'delete-group' ? group : kind === 'reset' ? partner?.group : undefined;
-  if (deleted === undefined || !(await orElse(true, () => client.mayHideTopics()))) return [];
-  const other = partner
+export async function hiddenCommitRisks(client: ClusterClient, proposal: Proposal): Promise<Notice[]> {
+  const deleted = proposal.kind === 'delete-group' ? proposal.group : renamedGroup(proposal);
+  if (deleted === null || !(await orElse(true, () => client.mayHideTopics()))) return [];
+  const other = proposal.partner
     ? 'copy it with --to-group and keep it'
     : 'delete only the commits shown with --delete-offsets';
   const message = `ACLs may hide some topics from this principal. If ${deleted} has commits on those, deleting it loses them for good: they are not shown, copied or put back by an undo. To be safe, ${other}.`;

@@ -3,7 +3,7 @@ import type { Profile } from '@/lib/model/profile';
 import type { GroupState } from '@/lib/model/snapshot';
 import { worstCase } from '@/lib/resets/plan/changes';
 import { failed } from '@/lib/resets/plan/checks';
-import type { Proposal } from '@/lib/resets/plan/plan';
+import { renamedGroup, type Proposal } from '@/lib/resets/plan/plan';
 import { listed } from '@/lib/text/words';
 
 const RESETTER =
@@ -32,9 +32,7 @@ export function streamsEvidence(group: GroupState, profile: Profile): string | n
 
 /** The group whose state would suffer if it is a Streams application: one that is renamed, or one that replays. */
 export function applicationAtStake(proposal: Proposal): string | null {
-  const { kind, group, partner } = proposal;
-  if (kind === 'reset' && partner) return partner.group;
-  return worstCase(proposal).replays > 0n ? group : null;
+  return renamedGroup(proposal) ?? (worstCase(proposal).replays > 0n ? proposal.group : null);
 }
 
 /**
